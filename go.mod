@@ -1,0 +1,3 @@
+module github.com/culprit/culprit
+
+go 1.26.0
