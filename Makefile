@@ -1,0 +1,43 @@
+# ocb compiles with these, so using them everywhere shares its build cache.
+export CGO_ENABLED := 0
+override GOFLAGS += -trimpath
+export GOFLAGS
+
+TOOLS := $(CURDIR)/_build/tools
+SOURCES := go.mod go.sum $(shell find cmd exporter internal processor -type f -not -name '*_test.go' -not -path '*/testdata/*')
+
+.PHONY: build test integration lint generate tidy clean
+
+build: bin/culprit bin/otelcol-culprit
+
+bin/culprit: $(SOURCES)
+	go build -o $@ ./cmd/culprit
+
+bin/otelcol-culprit: builder-config.yaml $(SOURCES) $(TOOLS)/builder
+	$(TOOLS)/builder --config builder-config.yaml
+	mkdir -p bin
+	mv _build/otelcol-culprit/otelcol-culprit $@
+	touch $@
+
+# The race detector needs a C compiler, which a user may not have. CI sets RACE=1.
+test: build
+	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...
+
+lint: $(TOOLS)/golangci-lint
+	go vet -tags integration ./...
+	$(TOOLS)/golangci-lint run
+
+generate: $(TOOLS)/mdatagen
+	PATH="$(TOOLS):$$PATH" go generate ./...
+
+tidy:
+	go mod tidy
+
+clean:
+	rm -rf bin _build
+
+$(TOOLS)/builder $(TOOLS)/mdatagen: internal/tools/go.mod
+	go -C internal/tools build -o $@ go.opentelemetry.io/collector/cmd/$(@F)
+
+$(TOOLS)/golangci-lint: internal/tools/lint/go.mod
+	go -C internal/tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
