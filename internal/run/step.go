@@ -1,0 +1,130 @@
+package run
+
+import "time"
+
+// Kind says what a step did.
+type Kind uint8
+
+// The kinds of step.
+const (
+	UserTurn Kind = iota + 1
+	ModelCall
+	ToolCall
+	Retrieval
+	MemoryRead
+	MemoryWrite
+	Handoff
+)
+
+func (k Kind) String() string {
+	return [...]string{"", "user turn", "model call", "tool call", "retrieval", "memory read", "memory write", "hand-off"}[k]
+}
+
+// Observes reports whether a step of this kind brings back facts from outside the model.
+func (k Kind) Observes() bool { return k == ToolCall || k == Retrieval || k == MemoryRead }
+
+// Finish is why a model stopped writing.
+type Finish uint8
+
+// The reasons, as far as diagnosis tells them apart.
+const (
+	FinishUnknown Finish = iota
+	FinishNormal
+	FinishLength
+	FinishFiltered
+)
+
+// Step is one thing that happened in a run. A nil *Text means that the content was not recorded.
+type Step struct {
+	// Number counts all steps from 1, and Ordinal the steps of this kind.
+	Number, Ordinal int
+	Kind            Kind
+	// SpanID is zero for a tool call known only from messages. A user turn has the span that first recorded it.
+	SpanID     SpanID
+	Name       string
+	Agent      string
+	Start, End time.Time
+
+	// Output is what the step brought into the run: the user's words, the model's text, the tool's result.
+	Output *Text
+	// Error is set when the instrumentation, or the message that carried the result, marked the step as failed.
+	Error *Error
+	// Bare is set when the span lacks all that its framework writes on success.
+	Bare bool
+
+	// A model call has these.
+	Model        string
+	Instructions *Text
+	Input        *History
+	Offered      *Toolset
+	Calls        []Call
+	// Callees are the steps that Calls led to.
+	Callees                              []*Step
+	Finish                               Finish
+	InputTokens, OutputTokens, MaxTokens int
+
+	// The other kinds have these. Arguments is JSON where the framework has any, or else the query.
+	Tool      string
+	CallID    string
+	Arguments *Text
+	// Caller is the model call that asked for this step, if one did.
+	Caller *Step
+	// Definition is the tool as it was offered, or as its own span describes it.
+	Definition *Tool
+	// Unanswered is set when a model asked for the call and neither a span nor a result followed.
+	Unanswered bool
+	// Documents is non-nil, though perhaps empty, when a retrieval recorded what it found.
+	Documents []Document
+}
+
+// Document is one item that a retrieval found.
+type Document struct {
+	ID       string
+	Content  *Text
+	Metadata *Text
+	Score    float64
+	Scored   bool
+}
+
+// Tool is a tool's definition.
+type Tool struct {
+	Name        string
+	Description *Text
+	// Schema is the JSON Schema of the arguments.
+	Schema *Text
+}
+
+// Toolset is the tools that a model was offered. Calls that offer the same tools share one.
+type Toolset struct {
+	Tools []*Tool
+	// Incomplete is set when the recording may have dropped some.
+	Incomplete bool
+}
+
+// Find returns the named tool, or nil.
+func (t *Toolset) Find(name string) *Tool {
+	if t == nil {
+		return nil
+	}
+	for _, tool := range t.Tools {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return nil
+}
+
+// Texts yields all that the step brought into the run: its output, its documents and its error.
+func (s *Step) Texts(yield func(*Text) bool) {
+	if s.Output != nil && !yield(s.Output) {
+		return
+	}
+	for _, d := range s.Documents {
+		if d.Content != nil && !yield(d.Content) {
+			return
+		}
+	}
+	if s.Error != nil && s.Error.Message != nil && s.Error.Message != s.Output {
+		yield(s.Error.Message)
+	}
+}

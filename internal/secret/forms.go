@@ -1,0 +1,157 @@
+package secret
+
+import (
+	"strings"
+	"unicode"
+)
+
+// longestToken keeps the search linear in text that is one endless token.
+const longestToken = 8 << 10
+
+// tokenAt returns the run of characters, from i on, that keys and tokens are made of.
+func tokenAt(s string, i int) string {
+	s = s[i:min(len(s), i+longestToken)]
+	end := strings.IndexFunc(s, func(r rune) bool {
+		return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.+/=~", r))
+	})
+	if end >= 0 {
+		s = s[:end]
+	}
+	return strings.TrimRight(s, ".")
+}
+
+// looksRandom tells a generated string from a word or a name made of words.
+func looksRandom(s string) bool {
+	if len(s) < 2 {
+		return false
+	}
+	const longestWord = 16
+	return strings.ContainsAny(s, "0123456789") || strings.ContainsFunc(s[1:], unicode.IsUpper) ||
+		len(s)-strings.LastIndexAny(s, "-_./") > longestWord
+}
+
+// assignedAt reads the value given to a name that ends at i: name=value, "name": "value", or "name is value".
+func assignedAt(s string, i int, kind Kind) (Span, bool) {
+	rest := strings.TrimLeft(s[i:], `\"'* `)
+	prose := false
+	switch {
+	case strings.HasPrefix(rest, ":"), strings.HasPrefix(rest, "="):
+		rest = rest[1:]
+	case strings.HasPrefix(rest, "is "), strings.HasPrefix(rest, "to "):
+		rest, prose = strings.TrimPrefix(rest[2:], ":"), true
+	case strings.HasPrefix(rest, "is:"):
+		rest = rest[len("is:"):]
+	case strings.HasPrefix(s[i:], " ") && kind != Token:
+		rest, prose = s[i:], true
+	default:
+		return Span{}, false
+	}
+	rest = strings.TrimLeft(rest, " \t*")
+	return valueAt(s, len(s)-len(rest), kind, prose)
+}
+
+func valueAt(s string, start int, kind Kind, prose bool) (Span, bool) {
+	rest := s[start:min(len(s), start+longestToken)]
+	opening := len(rest) - len(strings.TrimLeft(rest, `\`))
+	if opening < len(rest) && strings.IndexByte("\"'`", rest[opening]) >= 0 {
+		quote := rest[:opening+1]
+		value := quoted(rest[len(quote):], quote)
+		start += len(quote)
+		return Span{start, start + len(value), kind}, isSecret(value, kind, true)
+	}
+	for _, scheme := range [...]string{"Bearer ", "Basic ", "Token "} {
+		if strings.HasPrefix(rest, scheme) {
+			return valueAt(s, start+len(scheme), kind, prose)
+		}
+	}
+	if end := strings.IndexAny(rest, " \t\r\n\"\\"); end >= 0 {
+		rest = rest[:end]
+	}
+	if end := strings.IndexAny(rest, "&;"); end >= 0 && strings.Contains(rest[end:], "=") {
+		rest = rest[:end]
+	}
+	value := strings.TrimRight(rest, ".,;:)]}*?")
+	// In a sentence, "the password is incorrect" gives none away.
+	plainWord := !strings.ContainsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && r != '-' && r != '\'' }) && !looksRandom(value)
+	return Span{start, start + len(value), kind}, isSecret(value, kind, false) && (!prose || !plainWord)
+}
+
+// quoted returns s up to its closing quote, or all of it if it was cut short.
+func quoted(s, quote string) string {
+	for from := 0; ; {
+		end := strings.Index(s[from:], quote)
+		if end < 0 {
+			return s
+		}
+		if end += from; end == 0 || s[end-1] != '\\' {
+			return s[:end]
+		}
+		from = end + len(quote)
+	}
+}
+
+func isSecret(value string, kind Kind, quoted bool) bool {
+	const shortestPassword, shortestKey, shortestToken = 3, 4, 8
+	switch {
+	case len(value) < shortestPassword, strings.HasPrefix(value, Masked[:len(Masked)-1]):
+		return false
+	case !quoted && (value[0] == '{' || value[0] == '[' || value == "null" || value == "None" || value == "true" || value == "false"):
+		return false
+	case kind == Token:
+		return len(value) >= shortestToken && !strings.Contains(value, " ") && looksRandom(value)
+	}
+	return kind == Password || len(value) >= shortestKey
+}
+
+// urlPasswordAt reads the password of scheme://user:password@host.
+func urlPasswordAt(s string, host int) (Span, bool) {
+	const longestAuthority = 512
+	authority := s[host:min(len(s), host+longestAuthority)]
+	if end := strings.IndexAny(authority, "/ \n\""); end >= 0 {
+		authority = authority[:end]
+	}
+	colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+	return Span{host + colon + 1, host + at, Password}, colon >= 0 && at > colon+1
+}
+
+func privateKeyAt(s string, start int) (Span, bool) {
+	const longestHeader = 48
+	if !strings.Contains(s[start:min(len(s), start+longestHeader)], "PRIVATE KEY") {
+		return Span{}, false
+	}
+	length := strings.Index(s[start:], "-----END")
+	if length < 0 {
+		length = len(s) - start
+	}
+	return Span{start, start + length, Key}, true
+}
+
+// cardAt reads 13 to 19 digits, perhaps in groups, that begin as a card's do and pass the Luhn check.
+func cardAt(s string, start int) (Span, bool) {
+	const shortest, longest, smallestGroup = 13, 19, 3
+	if s[start] < '2' || s[start] > '6' || (start > 1 && s[start-1] == '.' && isDigit(s[start-2])) {
+		return Span{}, false
+	}
+	var sums [2]int // with the even, and with the odd, digits doubled
+	card, count, group := Span{Start: start, Kind: Card}, 0, 0
+	for i := start; count <= longest; i++ {
+		if i < len(s) && isDigit(s[i]) {
+			digit := int(s[i] - '0')
+			sums[count%2] += digit*2%10 + digit*2/10
+			sums[1-count%2] += digit
+			count++
+			group++
+			continue
+		}
+		if count >= shortest && sums[count%2]%10 == 0 {
+			card.End = i
+		}
+		if group < smallestGroup || i+1 >= len(s) || (s[i] != ' ' && s[i] != '-') || !isDigit(s[i+1]) {
+			break
+		}
+		group = 0
+	}
+	return card, card.End > 0
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }

@@ -1,0 +1,102 @@
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/culprit/culprit/internal/text"
+)
+
+// Masked stands where a secret was.
+const Masked = "[masked]"
+
+// Masker quotes content safely. Beyond what looks like a secret, it masks the values that were seen as secrets
+// elsewhere in the run, since an error or an answer may repeat a password without naming it.
+// The zero value knows no such values.
+type Masker struct {
+	known []string
+}
+
+// maxKnown bounds the cost of a quotation. Further secrets are still masked wherever they look like one.
+const maxKnown = 1024
+
+// Learn remembers a secret value.
+func (m *Masker) Learn(value string) {
+	const shortest = 4
+	value = strings.TrimPrefix(value, "Bearer ")
+	if len(value) >= shortest && len(m.known) < maxKnown && !slices.Contains(m.known, value) {
+		m.known = append(m.known, value)
+	}
+}
+
+// Quote returns s masked, as valid UTF-8, and cut to at most limit bytes.
+func (m *Masker) Quote(s string, limit int) string { return m.Excerpt(s, 0, len(s), limit) }
+
+// Excerpt is Quote for s[start:end]. It looks beyond both ends, so that a secret is masked though the excerpt
+// holds only part of it, or not the name that gives it away.
+func (m *Masker) Excerpt(s string, start, end, limit int) string {
+	const margin = 256
+	cut := end-start > limit+margin
+	if cut {
+		end = start + limit + margin
+	}
+	from := max(0, start-margin)
+	window := s[from:min(len(s), end+margin)]
+	start, end = start-from, end-from
+
+	var out strings.Builder
+	for _, span := range m.spans(window) {
+		if span.End > start && span.Start < end {
+			if span.Start >= start || out.Len() == 0 {
+				out.WriteString(window[start:max(start, span.Start)])
+				out.WriteString(Masked)
+			}
+			start = min(span.End, end)
+		}
+	}
+	out.WriteString(window[start:end])
+	if cut {
+		out.WriteString(ellipsis)
+	}
+	return Cap(strings.ToValidUTF8(out.String(), ""), limit)
+}
+
+func (m *Masker) spans(s string) []Span {
+	spans := Find(text.Scan(s))
+	for _, value := range m.known {
+		// A long secret, such as a private key, can begin before the window or end after it.
+		const overlap = 48
+		if len(value) > overlap && len(s) >= overlap {
+			if i := strings.Index(value, s[:overlap]); i >= 0 {
+				spans = append(spans, Span{Start: 0, End: min(len(s), len(value)-i)})
+			}
+		}
+		head := value[:min(len(value), overlap)]
+		for from := 0; from < len(s); {
+			i := strings.Index(s[from:], head)
+			if i < 0 {
+				break
+			}
+			spans = append(spans, Span{Start: from + i, End: min(len(s), from+i+len(value))})
+			from += i + len(value)
+		}
+	}
+	slices.SortFunc(spans, func(a, b Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	return spans
+}
+
+const ellipsis = "…"
+
+// Cap cuts s to at most limit bytes, between characters, and marks the cut.
+func Cap(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	end := max(0, limit-len(ellipsis))
+	for end > 0 && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return s[:end] + ellipsis
+}

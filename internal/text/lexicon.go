@@ -1,0 +1,145 @@
+package text
+
+import (
+	"iter"
+	"strings"
+)
+
+// Lexicon is a set of phrases to look for among a doc's words, whatever their case and punctuation.
+// It is immutable, and a search costs about one table look-up a word.
+type Lexicon struct {
+	filter  [filterBits / 64]uint64
+	phrases map[uint32][][]uint32 // by first word
+}
+
+const filterBits = 1 << 13
+
+// Match is where a phrase stands: Words[First:First+Count], which is Raw[Start:End].
+type Match struct {
+	First, Count int
+	Start, End   int
+}
+
+// NewLexicon takes lists of phrases, separated by commas.
+func NewLexicon(lists ...string) *Lexicon {
+	l := &Lexicon{phrases: map[uint32][][]uint32{}}
+	for phrase := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		l.add(Scan(phrase).Words)
+	}
+	return l
+}
+
+// Phrase is the lexicon of just the words of s.
+func Phrase(s string) *Lexicon {
+	l := NewLexicon()
+	l.add(Scan(s).Words)
+	return l
+}
+
+// Union is the lexicon of all the phrases of its parts.
+func Union(parts ...*Lexicon) *Lexicon {
+	l := NewLexicon()
+	for _, part := range parts {
+		for _, phrases := range part.phrases {
+			for _, phrase := range phrases {
+				l.addHashes(phrase)
+			}
+		}
+	}
+	return l
+}
+
+func (l *Lexicon) add(words []Word) {
+	if len(words) == 0 {
+		return
+	}
+	hashes := make([]uint32, len(words))
+	for i, w := range words {
+		hashes[i] = w.Hash
+	}
+	l.addHashes(hashes)
+}
+
+func (l *Lexicon) addHashes(hashes []uint32) {
+	bit := hashes[0] % filterBits
+	l.filter[bit/64] |= 1 << (bit % 64)
+	l.phrases[hashes[0]] = append(l.phrases[hashes[0]], hashes)
+}
+
+// At returns the length of the longest phrase that words begins with, or 0.
+func (l *Lexicon) At(words []Word) int {
+	if len(words) == 0 || !l.mayBegin(words[0]) {
+		return 0
+	}
+	longest := 0
+phrases:
+	for _, phrase := range l.phrases[words[0].Hash] {
+		if len(phrase) > len(words) || len(phrase) <= longest {
+			continue
+		}
+		for i, hash := range phrase {
+			if words[i].Hash != hash {
+				continue phrases
+			}
+		}
+		longest = len(phrase)
+	}
+	return longest
+}
+
+func (l *Lexicon) mayBegin(w Word) bool {
+	bit := w.Hash % filterBits
+	return l.filter[bit/64]&(1<<(bit%64)) != 0
+}
+
+// All yields the matches in words from first to last, without overlap.
+func (l *Lexicon) All(words []Word) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		for i := 0; i < len(words); i++ {
+			if !l.mayBegin(words[i]) {
+				continue
+			}
+			if n := l.At(words[i:]); n > 0 {
+				if !yield(Match{First: i, Count: n, Start: int(words[i].Start), End: words[i+n-1].End()}) {
+					return
+				}
+				i += n - 1
+			}
+		}
+	}
+}
+
+// Find returns the first match in words.
+func (l *Lexicon) Find(words []Word) (Match, bool) {
+	for m := range l.All(words) {
+		return m, true
+	}
+	return Match{}, false
+}
+
+// In reports whether words holds any of the phrases.
+func (l *Lexicon) In(words []Word) bool {
+	_, found := l.Find(words)
+	return found
+}
+
+// Count is the number of matches in words.
+func (l *Lexicon) Count(words []Word) (n int) {
+	for range l.All(words) {
+		n++
+	}
+	return n
+}
+
+// NameWords splits an identifier such as "getUserDetails" or "GET_user-details" into its words.
+func NameWords(name string) []Word {
+	var spaced strings.Builder
+	for i := range len(name) {
+		if i > 0 && shapes[name[i]] == Upper &&
+			(shapes[name[i-1]] == Lower || (shapes[name[i-1]] == Upper && i+1 < len(name) && shapes[name[i+1]] == Lower)) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteByte(name[i])
+	}
+	return Scan(spaced.String()).Words
+}
