@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 )
+
+// maxWrappers is how deep inside a document its format is looked for.
+const maxWrappers = 2
 
 var errForeign = errors.New("JSON, but not OTLP, a Jaeger, Tempo or Langfuse download, or an SDK's console output")
 
@@ -44,26 +48,23 @@ func (j *job) decodeMessage() error {
 	if !bytes.HasPrefix(data, []byte{'{'}) {
 		return decodeProtobuf(data, &j.batch)
 	}
-	var scan nesting
-	switch end := scan.advance(data, 0); {
-	case scan.depth > MaxDepth:
-		return errTooDeep
-	case scan.depth > 0 || len(bytes.TrimSpace(data[end:])) > 0:
-		return errNotJSON
+	if err := checkObject(data); err != nil {
+		return err
 	}
 	return j.decodeJSON(data)
 }
 
 func (j *job) decodeJSON(data []byte) error {
 	if decodeStrictOTLP(data, &j.batch) {
-		return checkIDs(j.batch.Traces)
+		return dropSpansWithoutIDs(j.batch.Traces)
 	}
 	err := j.checkSyntax(data)
 	if err == nil {
-		err = j.convert(gjson.ParseBytes(data).Map(), data)
-		if !errors.Is(err, errForeign) {
-			return err
+		spans := newBuilder(j.batch.Traces)
+		if j.convert(gjson.ParseBytes(data), spans, maxWrappers) {
+			return spans.lost.err()
 		}
+		err = errForeign
 	}
 	j.stray = !mentionsSpans(data)
 	return err
@@ -74,33 +75,87 @@ func (j *job) checkSyntax(data []byte) error {
 	if gjson.ValidBytes(data) {
 		return nil
 	}
-	err := json.Unmarshal(data, new(json.RawMessage))
+	// Python prints these numbers bare. They are not JSON, but gjson reads them.
+	err := json.Unmarshal([]byte(strings.NewReplacer("NaN", "0.0", "Infinity", "0.000000").Replace(string(data))), new(json.RawMessage))
+	if err == nil {
+		return nil
+	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && j.line > 0 {
 		j.line += bytes.Count(data[:max(syntax.Offset-1, 0)], []byte{'\n'})
 	}
 	return fmt.Errorf("not valid JSON: %w", err)
 }
 
-// convert picks the format by the members that only it has.
-func (j *job) convert(doc object, data []byte) error {
-	switch {
-	case doc.has("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs"):
-		return decodeLooseOTLP(data, &j.batch)
+// convert picks the format by the members that only it has, and reports whether it found one.
+func (j *job) convert(value gjson.Result, spans *builder, wrappers int) bool {
+	var err error
+	switch doc := object(value.Map()); {
+	case doc.has("resourceSpans", "resource_spans", "resourceLogs", "resource_logs") || doc["batches"].IsArray():
+		err = decodeLooseOTLP([]byte(value.Raw), &j.batch)
 	case doc.has("resourceMetrics", "resource_metrics", "resourceProfiles"):
-		return nil
+	case doc.has("traceID") && doc["spans"].IsArray():
+		spans.addJaegerTrace(doc)
+	case doc["observations"].IsArray() && doc["trace"].IsObject():
+		spans.addLangfuseTrace(doc["trace"].Map(), doc["observations"])
+	case doc["observations"].IsArray() && (doc.has("projectId", "htmlPath") || isLangfuseObservation(doc["observations"].Get("0").Map())):
+		spans.addLangfuseTrace(doc, doc["observations"])
+	case isLangfuseObservation(doc):
+		spans.addLangfuseObservation(doc, nil)
+	case isSDKSpan(doc):
+		j.console = j.console || strings.HasPrefix(doc["context"].Get("span_id").Str, "0x")
+		spans.addSDKSpan(doc)
+	case isSDKLog(doc):
+		j.console = j.console || strings.HasPrefix(doc["span_id"].Str, "0x")
+		err = addSDKLog(doc, j.batch.Logs)
+	default:
+		return wrappers > 0 && j.unwrap(doc, spans, wrappers-1)
 	}
-	return errForeign
+	if err != nil {
+		spans.lost.addError(err)
+	}
+	return true
+}
+
+// unwrap looks inside the replies of Jaeger (data, result), Tempo (trace) and Langfuse (data), and dumps of spans.
+func (j *job) unwrap(doc object, spans *builder, wrappers int) bool {
+	known, foreign := 0, 0
+	for _, inner := range doc.first("data", "result", "trace", "spans").Array() {
+		if j.convert(inner, spans, wrappers) {
+			known++
+		} else {
+			foreign++
+		}
+	}
+	if known > 0 && foreign > 0 {
+		spans.lost.addError(fmt.Errorf("%d of %d entries are %w", foreign, known+foreign, errForeign))
+	}
+	if err := backendError(doc); err != nil {
+		spans.lost.addError(err)
+		return true
+	}
+	return known > 0
+}
+
+// backendError is what a reply says went wrong, if anything.
+func backendError(reply object) error {
+	if message := reply["errors"].Get("0.msg"); message.Exists() && reply["data"].Exists() {
+		return fmt.Errorf("the reply from Jaeger holds an error: %.200q", message.String())
+	}
+	if reply["status"].Str == "PARTIAL" && reply.has("trace") {
+		return fmt.Errorf("the reply from Tempo holds only part of the trace: %.200q", reply["message"].Str)
+	}
+	return nil
 }
 
 var spanSigns = [][]byte{
 	[]byte(`"resourceSpans"`), []byte(`"resource_spans"`), []byte(`"resourceLogs"`), []byte(`"batches"`),
 	[]byte(`"traceId"`), []byte(`"traceID"`), []byte(`"TraceID"`), []byte(`"spanId"`), []byte(`"parent_span_id"`),
-	[]byte(`"trace_id": "0x`), []byte(`"observations"`), []byte(`"projectId"`),
+	[]byte(`"trace_id": "0x`), []byte(`"parentObservationId"`), []byte(`"parent_observation_id"`), []byte(`"parent_run_id"`),
+	[]byte(`"startTimeUnixNano"`),
 }
 
 // mentionsSpans tells a trace that could not be read, which always earns a message, from other text.
 // Labels and verdicts name traces and spans too, so trace_id and span_id alone are no sign.
 func mentionsSpans(data []byte) bool {
-	head := data[:min(len(data), sniffBytes)]
-	return slices.ContainsFunc(spanSigns, func(sign []byte) bool { return bytes.Contains(head, sign) })
+	return slices.ContainsFunc(spanSigns, func(sign []byte) bool { return bytes.Contains(data, sign) })
 }

@@ -47,3 +47,13 @@ func decodeText(t *testing.T, text string) (names, messages []string) {
 	t.Helper()
 	return collect(t, Decode("f", strings.NewReader(text)))
 }
+
+func readFile(t *testing.T, path string) Batch {
+	t.Helper()
+	all := newBatch()
+	for batch, err := range Read([]string{path}, Options{}) {
+		require.NoError(t, err)
+		batch.moveTo(all)
+	}
+	return all
+}

@@ -2,7 +2,6 @@ package tracefile
 
 import (
 	"bytes"
-	"encoding/base64"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -26,21 +25,25 @@ func decodeStrictOTLP(data []byte, into *Batch) bool {
 }
 
 // decodeLooseOTLP reads valid JSON that is OTLP as Tempo, protobuf's own printers, or older or newer versions write it.
-func decodeLooseOTLP(data []byte, into *Batch) (err error) {
+func decodeLooseOTLP(data []byte, into *Batch) error {
 	data, hasIDs, err := normalizeOTLP(data)
 	if err != nil {
 		return err
 	}
-	if into.Traces, err = (&ptrace.JSONUnmarshaler{}).UnmarshalTraces(data); err != nil {
+	traces, err := (&ptrace.JSONUnmarshaler{}).UnmarshalTraces(data)
+	if err != nil {
 		return otlpError(err)
 	}
-	if into.Logs, err = (&plog.JSONUnmarshaler{}).UnmarshalLogs(data); err != nil {
+	logs, err := (&plog.JSONUnmarshaler{}).UnmarshalLogs(data)
+	if err != nil {
 		return otlpError(err)
 	}
-	if hasIDs && into.empty() {
+	if hasIDs && (Batch{traces, logs}).empty() {
 		return errors.New("not valid OTLP: the spans are not under scopeSpans and spans")
 	}
-	return checkIDs(into.Traces)
+	err = dropSpansWithoutIDs(traces)
+	Batch{traces, logs}.moveTo(*into)
+	return err
 }
 
 // otlpError drops the raw input that pdata quotes, which may hold secrets or terminal escapes.
@@ -99,40 +102,4 @@ func normalizeOTLP(data []byte) (out []byte, hasIDs bool, err error) {
 			out, data, hasIDs = append(hex.AppendEncode(append(out, '"'), id), '"'), data[end:], true
 		}
 	}
-}
-
-const (
-	traceIDSize = 16
-	spanIDSize  = 8
-)
-
-// parseID fills id from hex, with or without 0x and leading zeros, or from base64. Empty text is the empty id.
-func parseID(id []byte, text string) error {
-	if digits := strings.TrimPrefix(text, "0x"); len(digits) <= 2*len(id) {
-		if raw, err := hex.DecodeString(strings.Repeat("0", 2*len(id)-len(digits)) + digits); err == nil {
-			copy(id, raw)
-			return nil
-		}
-	}
-	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
-		if raw, err := encoding.DecodeString(strings.TrimRight(text, "=")); err == nil && len(raw) == len(id) {
-			copy(id, raw)
-			return nil
-		}
-	}
-	return fmt.Errorf("%.40q is not an id of %d bytes in hex or base64", text, len(id))
-}
-
-// checkIDs refuses spans that could not be placed in a trace.
-func checkIDs(traces ptrace.Traces) error {
-	for _, resource := range traces.ResourceSpans().All() {
-		for _, scope := range resource.ScopeSpans().All() {
-			for _, span := range scope.Spans().All() {
-				if span.TraceID().IsEmpty() || span.SpanID().IsEmpty() {
-					return fmt.Errorf("span %.60q lacks its trace id or span id", span.Name())
-				}
-			}
-		}
-	}
-	return nil
 }

@@ -13,7 +13,6 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog"
 	"go.opentelemetry.io/collector/pdata/pmetric"
 	"go.opentelemetry.io/collector/pdata/ptrace"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 // The tags of protobuf fields 1 and 2 when they hold messages.
@@ -104,14 +103,11 @@ func unpackMessage(data []byte) ([]byte, error) {
 
 // decodeProtobuf tries each signal, since a message does not name its own. Their records differ in wire types.
 func decodeProtobuf(data []byte, into *Batch) error {
-	if protobufDeeperThan(data, MaxDepth) {
-		return errTooDeep
-	}
 	traces, err := (&ptrace.ProtoUnmarshaler{}).UnmarshalTraces(data)
 	if err == nil {
-		if err = checkIDs(traces); err == nil {
+		if err = dropSpansWithoutIDs(traces); err == nil || traces.SpanCount() > 0 {
 			into.Traces = traces
-			return nil
+			return err
 		}
 	}
 	if logs, logsErr := (&plog.ProtoUnmarshaler{}).UnmarshalLogs(data); logsErr == nil {
@@ -122,31 +118,4 @@ func decodeProtobuf(data []byte, into *Batch) error {
 		return nil
 	}
 	return fmt.Errorf("not valid OTLP protobuf: %w", err)
-}
-
-// protobufDeeperThan guards pdata's recursive decoder. It takes every field for a message; text soon fails to be one.
-func protobufDeeperThan(data []byte, levels int) bool {
-	for levels >= 0 && len(data) > 2*levels { // Each level takes two bytes at least.
-		_, kind, n := protowire.ConsumeTag(data)
-		if n < 0 {
-			return false
-		}
-		data = data[n:]
-		switch kind {
-		case protowire.StartGroupType, protowire.EndGroupType:
-			continue
-		case protowire.BytesType:
-			var inner []byte
-			if inner, n = protowire.ConsumeBytes(data); protobufDeeperThan(inner, levels-1) {
-				return true
-			}
-		default:
-			n = protowire.ConsumeFieldValue(0, kind, data)
-		}
-		if n < 0 {
-			return false
-		}
-		data = data[n:]
-	}
-	return levels < 0
 }

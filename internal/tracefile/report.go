@@ -27,15 +27,18 @@ type fileState struct {
 
 // take reports whether the caller wants more.
 func (r *reporter) take(j *job) bool {
-	switch {
-	case j.last:
+	if j.last {
 		return r.finish(j.source, j.err)
-	case j.err == nil && j.batch.empty():
-		return true
-	case j.err == nil:
+	}
+	if j.batch != (Batch{}) && !j.batch.empty() {
 		r.file.hasData = true
 		r.file.console = r.file.console || j.console
-		return r.release() && r.yield(j.batch, nil)
+		if !r.release() || !r.yield(j.batch, nil) {
+			return false
+		}
+	}
+	if j.err == nil {
+		return true
 	}
 	err := &Error{File: j.source.name, Line: j.line, Cause: j.err}
 	if j.message > 0 {

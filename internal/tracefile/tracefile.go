@@ -18,7 +18,7 @@ import (
 const (
 	// MaxDocumentBytes bounds one JSON object or protobuf message, after decompression. A file may hold any number.
 	MaxDocumentBytes = 512 << 20
-	// MaxDepth bounds the nesting of one document.
+	// MaxDepth bounds the nesting of one JSON document. For protobuf, pdata has a limit of its own.
 	MaxDepth = 500
 )
 
@@ -40,6 +40,11 @@ type Batch struct {
 func newBatch() Batch { return Batch{Traces: ptrace.NewTraces(), Logs: plog.NewLogs()} }
 
 func (b Batch) empty() bool { return b.Traces.SpanCount() == 0 && b.Logs.LogRecordCount() == 0 }
+
+func (b Batch) moveTo(other Batch) {
+	b.Traces.ResourceSpans().MoveAndAppendTo(other.Traces.ResourceSpans())
+	b.Logs.ResourceLogs().MoveAndAppendTo(other.Logs.ResourceLogs())
+}
 
 // Error says which part of the input was lost, and why.
 type Error struct {
@@ -89,8 +94,7 @@ func DecodeAll(name string, r io.Reader) (Batch, error) {
 		if err != nil {
 			errs = append(errs, err)
 		}
-		batch.Traces.ResourceSpans().MoveAndAppendTo(all.Traces.ResourceSpans())
-		batch.Logs.ResourceLogs().MoveAndAppendTo(all.Logs.ResourceLogs())
+		batch.moveTo(all)
 	}
 	return all, errors.Join(errs...)
 }
