@@ -58,7 +58,7 @@ func (j *job) decodeJSON(data []byte) error {
 	if decodeStrictOTLP(data, &j.batch) {
 		return dropSpansWithoutIDs(j.batch.Traces)
 	}
-	err := j.checkSyntax(data)
+	data, err := j.validJSON(data)
 	if err == nil {
 		spans := newBuilder(j.batch.Traces)
 		if j.convert(gjson.ParseBytes(data), spans, maxWrappers) {
@@ -70,20 +70,36 @@ func (j *job) decodeJSON(data []byte) error {
 	return err
 }
 
-// checkSyntax moves the job's line to the fault.
-func (j *job) checkSyntax(data []byte) error {
+// validJSON returns data as strict JSON, or moves the job's line to the fault.
+func (j *job) validJSON(data []byte) ([]byte, error) {
 	if gjson.ValidBytes(data) {
-		return nil
+		return data, nil
 	}
-	// Python prints these numbers bare. They are not JSON, but gjson reads them.
-	err := json.Unmarshal([]byte(strings.NewReplacer("NaN", "0.0", "Infinity", "0.000000").Replace(string(data))), new(json.RawMessage))
+	data = quoteNonFinite(data)
+	err := json.Unmarshal(data, new(json.RawMessage))
 	if err == nil {
-		return nil
+		return data, nil
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok && j.line > 0 {
 		j.line += bytes.Count(data[:max(syntax.Offset-1, 0)], []byte{'\n'})
 	}
-	return fmt.Errorf("not valid JSON: %w", err)
+	return data, fmt.Errorf("not valid JSON: %w", err)
+}
+
+var nonFinite = strings.NewReplacer("NaN", `"NaN"`, "-Infinity", `"-Infinity"`, "Infinity", `"Infinity"`)
+
+// quoteNonFinite makes strings of the numbers that Python prints bare and JSON has no way to write.
+func quoteNonFinite(data []byte) []byte {
+	out := make([]byte, 0, len(data))
+	for {
+		quote := bytes.IndexByte(data, '"')
+		if quote < 0 {
+			return append(out, nonFinite.Replace(string(data))...)
+		}
+		end, _ := skipString(data, quote+1)
+		out = append(append(out, nonFinite.Replace(string(data[:quote]))...), data[quote:end]...)
+		data = data[end:]
+	}
 }
 
 // convert picks the format by the members that only it has, and reports whether it found one.

@@ -31,6 +31,7 @@ func jaegerSpan(record object) (span ptrace.Span, from origin, err error) {
 	span.SetTraceID(f.traceID(record["traceID"]))
 	span.SetSpanID(f.spanID(record["spanID"]))
 	span.SetParentSpanID(f.spanID(record["parentSpanID"]))
+	f.require(record, "startTime")
 	span.SetStartTimestamp(f.time(record["startTime"], time.Microsecond))
 	span.SetEndTimestamp(span.StartTimestamp() + f.time(record["duration"], time.Microsecond))
 

@@ -82,9 +82,7 @@ func (b *builder) addLangfuseObservation(record, trace object) {
 	span.SetTraceID(traceID)
 	span.SetSpanID(id)
 	span.SetParentSpanID(parent)
-	if !record.has("startTime") {
-		f.note(errors.New("no startTime"))
-	}
+	f.require(record, "startTime")
 	span.SetStartTimestamp(f.time(record["startTime"], time.Millisecond))
 	span.SetEndTimestamp(f.time(record.first("endTime", "startTime"), time.Millisecond))
 	if record["level"].Str == "ERROR" { // Langfuse makes this level of other instrumentations' error status.

@@ -25,13 +25,12 @@ const (
 )
 
 // Files of these kinds may quote traces, but do not hold them.
-var ignoredExtensions = strings.Fields(`.md .rst .html .css .svg .png .jpg .jpeg .gif .pdf .csv .yaml .yml .toml
+var ignoredExtensions = strings.Fields(`.md .rst .html .css .svg .png .jpg .jpeg .gif .pdf .docx .xlsx .csv .yaml .yml .toml
 	.go .py .pyc .ipynb .js .mjs .ts .sh .db`)
 
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
-	zipMagic  = []byte("PK\x03\x04")
 )
 
 // source is one input: a file, a stream, or a path that could not be listed.
@@ -126,7 +125,7 @@ func splitStream(r io.Reader, layers int, emit func(document) bool) error {
 		}
 		defer unpacked.Close()
 		return splitStream(unpacked, layers-1, emit)
-	case bytes.HasPrefix(head, zipMagic), len(head) > 262 && string(head[257:262]) == "ustar" && head[99] == 0:
+	case isArchive(head):
 		return errors.New("this is an archive; unpack it and name the folder")
 	case isLengthPrefixed(head):
 		return splitLengthPrefixed(in, emit)
@@ -135,6 +134,14 @@ func splitStream(r io.Reader, layers int, emit func(document) bool) error {
 	default:
 		return splitText(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), MaxDocumentBytes, emit)
 	}
+}
+
+// isArchive recognises zip, xz, 7z, bzip2 and tar, so that one in a folder is not passed over in silence.
+func isArchive(head []byte) bool {
+	at := func(offset int, magic string) bool {
+		return bytes.HasPrefix(head[min(offset, len(head)):], []byte(magic))
+	}
+	return at(0, "PK\x03\x04") || at(0, "\xfd7zXZ") || at(0, "7z\xbc\xaf") || at(0, "BZh") && at(4, "1AY&SY") || at(256, "\x00ustar")
 }
 
 // withoutPath drops the path from a file system error, since Error names the file.

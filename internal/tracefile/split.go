@@ -31,7 +31,7 @@ type splitter struct {
 func splitText(r io.Reader, maxBytes int, emit func(document) bool) error {
 	s := &splitter{r: r, line: 1, maxBytes: maxBytes}
 	s.indent = s.indentAt(0)
-	inList := false
+	inList, hasObjects := false, false
 	for s.has(0) {
 		var doc document
 		switch c := s.buf[s.pos]; {
@@ -50,12 +50,15 @@ func splitText(r io.Reader, maxBytes int, emit func(document) bool) error {
 			s.pos += len(utf8BOM)
 			continue
 		case c == '{':
-			doc = s.object()
+			doc, hasObjects = s.object(), true
 		default:
 			doc = s.text()
 		}
 		if doc.err != nil {
 			inList = false // One message is enough for a file that is cut inside an array.
+		}
+		if errors.Is(doc.err, errCut) && !s.has(0) && !errors.Is(s.err, io.EOF) {
+			break // The read error is the cause.
 		}
 		if !emit(doc) {
 			return nil
@@ -64,7 +67,7 @@ func splitText(r io.Reader, maxBytes int, emit func(document) bool) error {
 	if !errors.Is(s.err, io.EOF) {
 		return s.err
 	}
-	if inList {
+	if inList && hasObjects {
 		emit(document{line: s.line, err: errOpenList})
 	}
 	return nil
@@ -133,7 +136,7 @@ func (s *splitter) text() document {
 	s.has(sniffBytes)
 	segment, ends := s.segment(0)
 	doc := document{line: s.line, err: errNotJSON, stray: !mentionsSpans(segment)}
-	if before, ok := bytes.CutSuffix(bytes.TrimRight(segment, "\r"), []byte{'{'}); ok && ends {
+	if before, ok := bytes.CutSuffix(bytes.TrimRight(segment, jsonSpace), []byte{'{'}); ok && ends {
 		s.pos += len(before)
 	} else {
 		s.skipLine()
@@ -182,11 +185,11 @@ func (s *splitter) object() document {
 		lines++
 	}
 
-	doc.stray = errors.Is(doc.err, errCut) && !mentionsSpans(s.buf[s.pos:s.pos+size])
 	if resume > 0 { // A cut line took the next one for its own missing value.
-		doc.stray = doc.stray || errors.Is(doc.err, errCut) && !mentionsSpans(s.buf[s.pos:s.pos+resume])
 		size, lines = resume, after
 	}
+	cutByEOF := lines > 0 && !s.has(size+1)
+	doc.stray = errors.Is(doc.err, errCut) && !cutByEOF && !mentionsSpans(s.buf[s.pos:s.pos+size])
 	s.pos += size
 	s.line += lines
 	s.skipLine()
