@@ -72,7 +72,8 @@ func TestOrderProgressAndStoppingEarly(t *testing.T) {
 	assert.Equal(t, want, names)
 	assert.EqualValues(t, text.Len(), last)
 
-	for batch := range Read([]string{"f", "f"}, Options{}) {
+	for batch, err := range Read([]string{"f", "f"}, Options{}) {
+		require.NoError(t, err)
 		assert.Equal(t, "0", spansOf(batch.Traces)[0].Name())
 		break // The runtime panics if Read yields again.
 	}
