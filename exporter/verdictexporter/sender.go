@@ -1,0 +1,55 @@
+package verdictexporter
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer/consumererror"
+	"go.opentelemetry.io/collector/exporter/exporterhelper"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.uber.org/zap"
+)
+
+// destination is where verdicts go. Its shutdown must work without a start.
+type destination interface {
+	start(context.Context, component.Host) error
+	// maxRecords is the most that one send may be given.
+	maxRecords() int
+	// send delivers all of the records or none. Any error but a permanent one is worth another try.
+	send(context.Context, []record) error
+	shutdown(context.Context) error
+}
+
+// sender stands behind the queue, and cuts its batches into the requests that a destination takes.
+type sender struct {
+	to     destination
+	logger *zap.Logger
+}
+
+func (s *sender) push(ctx context.Context, traces ptrace.Traces) error {
+	records := slices.Collect(recordsOf(traces))
+	var refusal error
+	done, refused := 0, 0
+	for request := range slices.Chunk(records, s.to.maxRecords()) {
+		switch err := s.to.send(ctx, request); {
+		case consumererror.IsPermanent(err):
+			// A refused verdict does not take the rest of its batch with it.
+			refusal, refused = err, refused+len(request)
+		case err != nil:
+			if refusal != nil {
+				s.logger.Error("The destination refused verdicts. Dropping them.", zap.Int("verdicts", refused), zap.Error(refusal))
+			}
+			if wait := retryAfter(err); wait > 0 {
+				err = exporterhelper.NewThrottleRetry(err, wait)
+			}
+			return consumererror.NewTraces(err, tracesOf(records[done:]))
+		}
+		done += len(request)
+	}
+	if refusal != nil {
+		return fmt.Errorf("%d of %d verdicts were refused: %w", refused, len(records), refusal)
+	}
+	return nil
+}

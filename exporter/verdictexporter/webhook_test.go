@@ -1,0 +1,86 @@
+package verdictexporter
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func toWebhook(url string) string { return "webhook: {endpoint: '" + url + "'}" }
+
+func TestWebhookRetriesOnlyWhatWasNotDelivered(t *testing.T) {
+	ok := reply(http.StatusNoContent, "")
+	s := serve(t, ok, reply(http.StatusBadRequest, ""), reply(http.StatusInternalServerError, ""), ok, reply(http.StatusRequestTimeout, ""))
+	e := start(t, toWebhook(s.URL)+quickRetry)
+	e.export(failedRuns(4)...)
+	s.await(t, 6)
+	e.stop()
+
+	got := s.seen()
+	assert.Equal(t, linesOf(t, failed(1), failed(2), failed(3), failed(3), failed(4), failed(4)), bodiesOf(got))
+	assert.Equal(t, "application/json", got[0].header.Get("Content-Type"))
+	assert.Equal(t, got[2].header.Get("Idempotency-Key"), got[3].header.Get("Idempotency-Key"))
+	assert.NotEqual(t, got[3].header.Get("Idempotency-Key"), got[4].header.Get("Idempotency-Key"))
+	assert.Contains(t, e.logged(), "400 Bad Request")
+}
+
+func TestWebhookWaitsAsLongAsAsked(t *testing.T) {
+	t.Parallel()
+	s := serve(t, reply(http.StatusTooManyRequests, "", "Retry-After", "1"))
+	start(t, toWebhook(s.URL)+quickRetry).export(failed(1))
+	got := s.await(t, 2)
+	assert.GreaterOrEqual(t, got[1].at.Sub(got[0].at), time.Second)
+}
+
+func TestParseRetryAfter(t *testing.T) {
+	for value, want := range map[string]time.Duration{
+		"": 0, "soon": 0, "-5": 0, "30": 30 * time.Second, "4000000000": maxRetryAfter,
+		"Sun, 06 Nov 1994 08:49:37 GMT": 0, "Fri, 01 Jan 2200 00:00:00 GMT": maxRetryAfter,
+	} {
+		assert.Equal(t, want, parseRetryAfter(value), value)
+	}
+}
+
+func TestWebhookThatHangsIsTriedAgain(t *testing.T) {
+	s := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	start(t, toWebhook(s.URL)+quickRetry+"\ntimeout: 200ms").export(failed(1))
+	assert.Equal(t, linesOf(t, failed(1)), s.await(t, 2)[1].body)
+}
+
+func TestRedirectIsNotFollowed(t *testing.T) {
+	elsewhere := serve(t)
+	s := serve(t, reply(http.StatusTemporaryRedirect, "", "Location", elsewhere.URL))
+	e := start(t, toWebhook(s.URL))
+	e.export(failed(1))
+	e.awaitLog("redirects are not followed")
+	assert.Empty(t, elsewhere.seen())
+}
+
+func TestSecretsReadFromFilesMayEndInANewline(t *testing.T) {
+	s := serve(t)
+	start(t, `webhook: {endpoint: "`+s.URL+`/hook\n", headers: {Authorization: "Bearer abc\n"}}`+noQueue).export(failed(1))
+	require.Len(t, s.seen(), 1)
+	assert.Equal(t, "/hook", s.seen()[0].path)
+	assert.Equal(t, "Bearer abc", s.seen()[0].header.Get("Authorization"))
+}
+
+func TestLogsHoldNoURLOrToken(t *testing.T) {
+	hangUp := func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+	for _, name := range []string{"webhook", "slack", "alertmanager", "otlp_logs"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := serve(t, hangUp, reply(http.StatusNotFound, "Cannot POST /SECRET"))
+			url := strings.Replace(s.URL, "//", "//SECRET:SECRET@", 1) + "/SECRET?token=SECRET"
+			options := map[string]string{"slack": ", group_wait: 0s"}[name]
+			e := start(t, name+": {endpoint: '"+url+"', headers: {X-Key: SECRET}"+options+"}"+quickRetry)
+			e.export(failed(1))
+			e.awaitLog("404 Not Found")
+			assert.Contains(t, e.logged(), "EOF")
+			assert.NotContains(t, e.logged(), "SECRET")
+		})
+	}
+}
