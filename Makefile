@@ -23,6 +23,14 @@ bin/otelcol-culprit: builder-config.yaml $(SOURCES) $(TOOLS)/builder
 test: build
 	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...
 
+# Runs only the tests in files tagged integration. They find their servers on PATH and start them on loopback.
+INTEGRATION_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*\bintegration\b' cmd exporter internal processor)
+INTEGRATION_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(INTEGRATION_FILES) </dev/null | paste -sd '|' -)
+integration: build
+	scripts/install-servers.sh
+	PATH="$(CURDIR)/_build/servers:$$PATH" go test -tags integration -count 1 -timeout 20m \
+		-run '^($(INTEGRATION_TESTS))$$' $(addprefix ./,$(sort $(dir $(INTEGRATION_FILES))))
+
 lint: $(TOOLS)/golangci-lint
 	go vet -tags integration ./...
 	$(TOOLS)/golangci-lint run

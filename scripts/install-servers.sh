@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Installs the servers that `make integration` starts, where they are missing. Name servers as arguments to install
+# only those. One that no package provides goes to _build/servers, which the target puts on PATH.
+set -euo pipefail
+
+root=$(cd "$(dirname "$0")/.." && pwd)
+bin=$root/_build/servers
+mkdir -p "$bin"
+PATH=$bin:$PATH
+
+have() { command -v "$1" >/dev/null; }
+
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+# apt_install PACKAGE installs a Debian package whose service neither starts now nor at boot.
+apt_install() (
+	if ! have apt-get; then
+		echo "$0: there is no apt-get here; install $1 and put it on PATH" >&2
+		exit 1
+	fi
+	policy=/usr/sbin/policy-rc.d
+	if [[ ! -e $policy ]]; then
+		trap 'as_root rm -f "$policy"' EXIT
+		printf '#!/bin/sh\nexit 101\n' | as_root install -m 755 /dev/stdin "$policy"
+	fi
+	as_root apt-get -qq update
+	as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$1" >/dev/null
+	if [[ -d /run/systemd/system ]] && systemctl --quiet is-enabled "$1" 2>/dev/null; then
+		as_root systemctl disable --now "$1"
+	fi
+)
+
+install_prometheus() {
+	have prometheus || apt_install prometheus
+	have promtool || apt_install promtool # A package of its own since Debian 13.
+}
+
+install_alertmanager() {
+	have prometheus-alertmanager || apt_install prometheus-alertmanager
+}
+
+servers=(
+	prometheus
+	alertmanager
+)
+if (($#)); then servers=("$@"); fi
+for server in "${servers[@]}"; do "install_$server"; done
