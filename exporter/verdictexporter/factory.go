@@ -39,7 +39,8 @@ func createTraces(ctx context.Context, set exporter.Settings, config component.C
 	if err != nil {
 		return nil, err
 	}
-	queue, err := exporterhelper.NewTraces(ctx, set, cfg, (&sender{to: to, logger: set.Logger}).push,
+	out := &sender{to: to, logger: set.Logger}
+	queue, err := exporterhelper.NewTraces(ctx, set, cfg, out.push,
 		exporterhelper.WithStart(to.start),
 		exporterhelper.WithShutdown(to.shutdown),
 		exporterhelper.WithQueue(cfg.QueueConfig),
@@ -50,7 +51,7 @@ func createTraces(ctx context.Context, set exporter.Settings, config component.C
 	if err != nil {
 		return nil, err
 	}
-	return newIntake(cfg, queue), nil
+	return newIntake(cfg, queue, out), nil
 }
 
 func newDestination(cfg *Config, set exporter.Settings) (destination, error) {

@@ -93,7 +93,7 @@ func (p *poster) start(ctx context.Context, host component.Host) (err error) {
 	return nil
 }
 
-func (p *poster) shutdown(context.Context) error {
+func (p *poster) shutdown(context.Context) error { //nolint:unparam // Destinations embed it to satisfy their interface.
 	if p.client != nil {
 		p.client.CloseIdleConnections()
 	}

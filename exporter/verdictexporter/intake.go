@@ -16,13 +16,14 @@ import (
 // Repeats are common: when one exporter of a pipeline refuses a batch, all of them get it again.
 type intake struct {
 	exporter.Traces
+	out    *sender
 	filter FilterConfig
 	key    func(*record) string
 	queued recentKeys
 }
 
-func newIntake(cfg *Config, queue exporter.Traces) *intake {
-	in := &intake{Traces: queue, filter: cfg.Filter, key: (*record).repeatKey}
+func newIntake(cfg *Config, queue exporter.Traces, out *sender) *intake {
+	in := &intake{Traces: queue, out: out, filter: cfg.Filter, key: (*record).repeatKey}
 	if cfg.notifiesPeople() {
 		in.key = (*record).runKey
 		if len(in.filter.Outcomes) == 0 {
@@ -55,6 +56,11 @@ func (in *intake) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error
 	}
 	in.queued.add(keys)
 	return nil
+}
+
+func (in *intake) Shutdown(ctx context.Context) error {
+	in.out.stopping.Store(true)
+	return in.Traces.Shutdown(ctx)
 }
 
 type keySet map[uint64]bool

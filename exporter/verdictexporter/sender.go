@@ -2,8 +2,10 @@ package verdictexporter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer/consumererror"
@@ -26,6 +28,27 @@ type destination interface {
 type sender struct {
 	to     destination
 	logger *zap.Logger
+
+	stopping              atomic.Bool
+	failuresWhileStopping atomic.Int32 // In a row.
+}
+
+// At shutdown each batch in a memory queue gets one more try. With a destination that hangs, that could take hours.
+const maxFailuresWhileStopping = 3
+
+var errDownAtShutdown = errors.New("the destination is down and the Collector is stopping; set sending_queue.storage to keep verdicts")
+
+func (s *sender) send(ctx context.Context, request []record) error {
+	if s.failuresWhileStopping.Load() >= maxFailuresWhileStopping {
+		return errDownAtShutdown
+	}
+	err := s.to.send(ctx, request)
+	if err == nil || consumererror.IsPermanent(err) {
+		s.failuresWhileStopping.Store(0)
+	} else if s.stopping.Load() {
+		s.failuresWhileStopping.Add(1)
+	}
+	return err
 }
 
 func (s *sender) push(ctx context.Context, traces ptrace.Traces) error {
@@ -33,7 +56,7 @@ func (s *sender) push(ctx context.Context, traces ptrace.Traces) error {
 	var refusal error
 	done, refused := 0, 0
 	for request := range slices.Chunk(records, s.to.maxRecords()) {
-		switch err := s.to.send(ctx, request); {
+		switch err := s.send(ctx, request); {
 		case consumererror.IsPermanent(err):
 			// A refused verdict does not take the rest of its batch with it.
 			refusal, refused = err, refused+len(request)

@@ -2,6 +2,7 @@ package verdictexporter
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,18 @@ func TestWebhookThatHangsIsTriedAgain(t *testing.T) {
 	s := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	start(t, toWebhook(s.URL)+quickRetry+"\ntimeout: 200ms").export(failed(1))
 	assert.Equal(t, linesOf(t, failed(1)), s.await(t, 2)[1].body)
+}
+
+func TestShutdownStopsCallingADestinationThatIsDown(t *testing.T) {
+	s := serve(t, slices.Repeat([]http.HandlerFunc{reply(http.StatusServiceUnavailable, "", "Retry-After", "600")}, 50)...)
+	e := start(t, toWebhook(s.URL))
+	for _, v := range failedRuns(50) {
+		e.export(v)
+	}
+	e.awaitLog("Will retry")
+	e.stop()
+	assert.Len(t, s.seen(), 1+maxFailuresWhileStopping)
+	assert.Contains(t, e.logged(), "set sending_queue.storage")
 }
 
 func TestRedirectIsNotFollowed(t *testing.T) {
