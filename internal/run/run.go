@@ -42,9 +42,6 @@ type Run struct {
 
 	// Steps are in the order in which they began. Steps[i].Number is i+1.
 	Steps []*Step
-	// Context holds messages that a model was shown and that are no step of this run: instructions,
-	// and replayed history.
-	Context []*Message
 	// Earlier holds the previous turns of the conversation, oldest first.
 	Earlier []*Run
 
@@ -65,6 +62,8 @@ type Run struct {
 	Signals []Signal
 	// Skipped says which content lay past a limit and was not read.
 	Skipped []string
+	// Hints say how to make the run's instrumentation record more.
+	Hints []string
 }
 
 // Signal is an outcome stated from outside: an evaluation result, or a failed_when condition that matched.

@@ -56,6 +56,9 @@ type Step struct {
 	Model        string
 	Instructions *Text
 	Input        *History
+	// Context holds the messages that this call was the first to be shown, and that are no step of the run:
+	// instructions, replayed history, and what the framework wrote.
+	Context []*Message
 	Offered      *Toolset
 	Calls        []Call
 	// Callees are the steps that Calls led to.
@@ -73,6 +76,8 @@ type Step struct {
 	Definition *Tool
 	// Unanswered is set when a model asked for the call and neither a span nor a result followed.
 	Unanswered bool
+	// IsAnswer is set when the call is only the framework's way of letting the model answer.
+	IsAnswer bool
 	// Documents is non-nil, though perhaps empty, when a retrieval recorded what it found.
 	Documents []Document
 }

@@ -22,13 +22,24 @@ type Masker struct {
 // maxKnown bounds the cost of a quotation. Further secrets are still masked wherever they look like one.
 const maxKnown = 1024
 
-// Learn remembers a secret value.
-func (m *Masker) Learn(value string) {
+// Learn remembers a secret value, and reports whether it is new.
+func (m *Masker) Learn(value string, kind Kind) bool {
 	const shortest = 4
-	value = strings.TrimPrefix(value, "Bearer ")
-	if len(value) >= shortest && len(m.known) < maxKnown && !slices.Contains(m.known, value) {
-		m.known = append(m.known, value)
+	// Prose such as "password: required" must not hide that word everywhere.
+	plain := kind != Card && !IsDistinct(value) && commonWords.In(text.Scan(value).Words)
+	if plain || len(value) < shortest || len(m.known) == maxKnown || slices.Contains(m.known, value) {
+		return false
 	}
+	m.known = append(m.known, value)
+	return true
+}
+
+var commonWords = text.NewLexicon("the, this, your, must, required, string, please, invalid, incorrect, missing, none, enter, when, that")
+
+// IsDistinct reports whether a secret is unlike any word, so that meeting it again can only mean that it was copied.
+func IsDistinct(value string) bool {
+	const shortest = 8
+	return len(value) >= shortest && looksRandom(value) && !strings.ContainsAny(value, "<>{}*") && !strings.Contains(strings.ToLower(value), "your")
 }
 
 // Quote returns s masked, as valid UTF-8, and cut to at most limit bytes.

@@ -55,7 +55,7 @@ func TestExcerptsDoNotSplitSecretsOpen(t *testing.T) {
 	assert.Equal(t, `login with password="[ma…`, new(Masker).Quote(s, 27))
 
 	var m Masker
-	m.Learn("hunter2")
+	m.Learn("hunter2", Password)
 	assert.Equal(t, "no user has [masked]", m.Quote("no user has hunter2", 100))
 	assert.True(t, Named("client_secret"))
 	assert.False(t, Named("start"))

@@ -172,3 +172,15 @@ func (v *Verdict) Digest() uint64 {
 	_ = timeless.WriteJSON(hash) // Neither the hash nor this type can fail.
 	return hash.Sum64()
 }
+
+// After returns v as the successor of previous, which may be nil. If v says nothing new, it returns previous.
+func (v Verdict) After(previous *Verdict) (next Verdict, changed bool) {
+	if previous == nil {
+		return v, true
+	}
+	if v.Digest() == previous.Digest() {
+		return *previous, false
+	}
+	v.Revision, v.PreviousOutcome = previous.Revision+1, previous.Outcome
+	return v, true
+}

@@ -1,0 +1,142 @@
+package dialect
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
+)
+
+// Run builds the run from all that has arrived. It returns nil if there is neither a step nor an agent's span.
+func (t *Trace) Run() *run.Run {
+	slices.SortFunc(t.records, func(a, b *record) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), bytes.Compare(a.id[:], b.id[:]), cmp.Compare(a.name, b.name))
+	})
+	recorded := t.distinctSteps()
+	if len(recorded) == 0 && !slices.ContainsFunc(t.records, func(rec *record) bool { return rec.role == roleAgent }) {
+		return nil
+	}
+	own, root := t.ownSpan(), t.root()
+	r := &run.Run{TraceID: t.id, Ended: t.HasRoot() || (own != nil && own.role == roleAgent), Skipped: slices.Sorted(slices.Values(t.skipped))}
+	if !r.Ended {
+		own = nil
+	} else if own == nil {
+		own = root
+	}
+	t.describe(r, own, root)
+	r.Signals = slices.SortedFunc(slices.Values(t.signals), func(a, b run.Signal) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), bytes.Compare(a.SpanID[:], b.SpanID[:]))
+	})
+	weave(r, recorded, own)
+	findAnswer(r, own, &t.store)
+	return r
+}
+
+// root is the span with no parent or, failing that, the outermost one whose parent is remote.
+func (t *Trace) root() (root *record) {
+	for _, rec := range t.records {
+		if rec.isRoot && (root == nil || (rec.parent.IsZero() && !root.parent.IsZero()) || (rec.parent.IsZero() == root.parent.IsZero() && rec.covers(root))) {
+			root = rec
+		}
+	}
+	return root
+}
+
+// covers allows for JavaScript, which rounds start times to the millisecond.
+func (rec *record) covers(other *record) bool {
+	const slack = 2_000_000
+	return rec.start <= other.start+slack && rec.end+slack >= other.end
+}
+
+// ownSpan is the outermost agent span that encloses every step, or nil.
+func (t *Trace) ownSpan() (own *record) {
+	isAgent := make(map[run.SpanID]bool, len(t.records))
+	for _, rec := range t.records {
+		isAgent[rec.id] = rec.role > roleDetail
+	}
+	outermost := 0
+	for _, rec := range t.records {
+		if rec.role > roleDetail && (rec.parent.IsZero() || !isAgent[rec.parent]) {
+			outermost++
+			if rec.role.encloses() && (own == nil || rec.end-rec.start > own.end-own.start) {
+				own = rec
+			}
+		}
+	}
+	if own == nil || outermost == 1 || own.parent.IsZero() {
+		return own
+	}
+	for _, rec := range t.records {
+		if rec.step != nil && !own.covers(rec) {
+			return nil
+		}
+	}
+	return own
+}
+
+func (t *Trace) describe(r *run.Run, own, root *record) {
+	anchor := own
+	if r.HasSpan = own != nil && !own.id.IsZero(); own == nil {
+		anchor = t.records[max(0, slices.IndexFunc(t.records, func(rec *record) bool { return rec.role > roleDetail }))]
+	}
+	start, end := anchor.start, anchor.end
+	r.Agent, r.Conversation, r.Task = anchor.agent, anchor.conversation, anchor.task
+	for _, rec := range t.records {
+		r.Agent, r.Conversation, r.Task = cmp.Or(r.Agent, rec.agent), cmp.Or(r.Conversation, rec.conversation), cmp.Or(r.Task, rec.task)
+		r.Paused = r.Paused || rec.paused
+		if own == nil && rec.role > roleDetail {
+			end = max(end, rec.end)
+		}
+	}
+	r.SpanID, r.Start, r.End = anchor.id, start.AsTime(), end.AsTime()
+	r.Service = get(anchor.origin.Resource.Attributes(), "service.name")
+	if own != nil {
+		r.Error = own.failure
+		if own.role.encloses() {
+			r.Agent = cmp.Or(r.Agent, strings.TrimPrefix(own.name, "invoke_agent "))
+		}
+	}
+	if r.Ended && root != nil && root.role.encloses() {
+		r.Error = cmp.Or(r.Error, root.failure)
+	}
+}
+
+// answersByTool reports whether a call is the way in which its framework lets a model answer.
+func answersByTool(name string) bool {
+	return name == "final_answer" || name == "final_output" || strings.HasPrefix(name, "final_result")
+}
+
+func findAnswer(r *run.Run, own *record, store *payload.Store) {
+	last := r.Last(run.ModelCall)
+	if last != nil {
+		r.AnswerStep = last
+		if len(last.Calls) == 0 {
+			r.Answer = last.Output
+		}
+		for _, callee := range last.Callees {
+			if answersByTool(callee.Tool) && callee.Error == nil {
+				callee.IsAnswer, callee.Unanswered, r.Answer = true, false, cmp.Or(callee.Arguments, callee.Output)
+				if answer := gjson.Get(callee.Arguments.String(), "answer"); answer.Exists() {
+					r.Answer = store.Words(answer.String())
+				}
+			}
+		}
+	}
+	if own != nil && own.answer != nil && own.answer != r.Answer && own.answer != own.question {
+		r.Answer = own.answer
+		for _, step := range slices.Backward(r.Steps) {
+			if step.Output == own.answer && (step.Kind == run.ModelCall || last != nil) {
+				r.AnswerStep = step
+				break
+			}
+		}
+	}
+	if r.Answer == nil {
+		r.AnswerStep = nil
+	}
+}

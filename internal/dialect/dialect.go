@@ -1,0 +1,123 @@
+// Package dialect reads spans and log records, in whichever conventions their framework follows, into a run.
+//
+// A dialect is a table that says which keys hold what. Dialects mix within a trace and even within a span,
+// so all tables apply to every span, and the first dialect in the registry that supplies a field wins.
+package dialect
+
+import (
+	"iter"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/run"
+)
+
+// registry lists the dialects, the more exact before the more general.
+var registry = []dialect{adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle}
+
+type dialect struct {
+	// roles maps the values of this dialect's kind keys, in lower case, to what the span is.
+	roles map[string]role
+	keys  keys
+	// lists maps the prefixes of indexed keys, such as "gen_ai.prompt.", to what they enumerate.
+	lists map[string]list
+	// recognise tells a span's role where no attribute does. It must be cheap: it sees every span.
+	recognise func(Span) role
+	// adjust mends what a table cannot express.
+	adjust func(*fields, Span)
+}
+
+// keys lists the attributes that hold each field, best first.
+type keys map[field][]string
+
+// Span is a span with the resource and scope that it was sent under.
+type Span struct {
+	Resource ptrace.ResourceSpans
+	Scope    ptrace.ScopeSpans
+	Span     ptrace.Span
+}
+
+// Spans yields every span of a batch.
+func Spans(traces ptrace.Traces) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for _, resource := range traces.ResourceSpans().All() {
+			for _, scope := range resource.ScopeSpans().All() {
+				for _, span := range scope.Spans().All() {
+					if !yield(Span{resource, scope, span}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// role is what a span is to a run.
+type role uint8
+
+const (
+	roleNone      role = iota // no agent span
+	roleDetail                // an agent span that is no step and encloses none, such as an embedding
+	roleContainer             // encloses steps
+	roleAgent                 // encloses all that one agent did
+	roleModel
+	roleTool
+	roleRetrieval
+	roleMemoryRead
+	roleMemoryWrite
+	roleHandoff
+)
+
+var stepKinds = map[role]run.Kind{
+	roleModel: run.ModelCall, roleTool: run.ToolCall, roleRetrieval: run.Retrieval,
+	roleMemoryRead: run.MemoryRead, roleMemoryWrite: run.MemoryWrite, roleHandoff: run.Handoff,
+}
+
+func (r role) isStep() bool { return r >= roleModel }
+
+func (r role) encloses() bool { return r == roleContainer || r == roleAgent }
+
+// field is something that a span may say.
+type field uint8
+
+const (
+	fieldKind field = iota
+	fieldInput
+	fieldOutput
+	fieldInstructions
+	fieldTools
+	fieldCalls
+	fieldParameters
+	fieldModel
+	fieldResponseID
+	fieldFinish
+	fieldUsage
+	fieldInputTokens
+	fieldOutputTokens
+	fieldMaxTokens
+	fieldToolName
+	fieldToolDescription
+	fieldCallID
+	fieldArguments
+	fieldResult
+	fieldDocuments
+	fieldEntity // the name of whatever the span is
+	fieldAgent
+	fieldConversation
+	fieldTask
+	fieldStatus // says "error" where the span's status does not
+	fieldErrorType
+	fieldErrorMessage
+	fieldCount
+)
+
+// list is something that a span enumerates with indexed keys.
+type list uint8
+
+const (
+	listInput list = iota
+	listOutput
+	listTools
+	listDocuments
+	listCount
+)

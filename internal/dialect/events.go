@@ -1,0 +1,110 @@
+package dialect
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// The GenAI events. Each can be a span event or a log record.
+const (
+	eventChoice    = "gen_ai.choice"
+	eventDetails   = "gen_ai.client.inference.operation.details"
+	eventException = "gen_ai.client.operation.exception"
+	eventTool      = "gen_ai.tool.message"
+)
+
+var messageEvents = map[string]run.Role{
+	"gen_ai.system.message": run.RoleSystem, "gen_ai.user.message": run.RoleUser,
+	"gen_ai.assistant.message": run.RoleAssistant, eventTool: run.RoleTool,
+}
+
+// holdsAttributes reports whether an event's attributes are to be read as if they were the span's.
+func holdsAttributes(event string) bool {
+	return event == eventDetails || strings.HasPrefix(event, "gen_ai.content.")
+}
+
+func eventMessage(store *payload.Store, role run.Role, body pcommon.Map) *run.Message {
+	m := payload.Fields{Role: role, CallList: get(body, "tool_calls")}
+	if role == run.RoleTool {
+		m.CallID = get(body, "id")
+	}
+	if content, ok := body.Get("content"); ok {
+		m.Content = []string{content.AsString()}
+	}
+	return store.Compose(m)
+}
+
+func eventReply(store *payload.Store, body pcommon.Map) payload.Reply {
+	var reply payload.Reply
+	if message, ok := body.Get("message"); ok && message.Type() == pcommon.ValueTypeMap {
+		reply.Message = eventMessage(store, run.RoleAssistant, message.Map())
+	} else if ok {
+		reply = store.Reply(message.AsString())
+	}
+	reply.Finish = max(reply.Finish, payload.Finish(get(body, "finish_reason")))
+	return reply
+}
+
+// conversationEvents reads a model call whose messages are span events.
+func conversationEvents(store *payload.Store, span ptrace.Span) (input *run.History, reply payload.Reply) {
+	var messages []*run.Message
+	for _, event := range span.Events().All() {
+		if role, ok := messageEvents[event.Name()]; ok {
+			messages = append(messages, eventMessage(store, role, event.Attributes()))
+		} else if event.Name() == eventChoice && reply.Message == nil {
+			reply = eventReply(store, event.Attributes())
+		}
+	}
+	return store.History(messages...), reply
+}
+
+// addEvents offers what a span's events hold as fields.
+func (f *fields) addEvents(span ptrace.Span, role role) {
+	const rank = 1<<16 - 2
+	for _, event := range span.Events().All() {
+		switch name, attrs := event.Name(), event.Attributes(); {
+		case holdsAttributes(name):
+			f.add(attrs)
+		case role == roleModel:
+		case name == eventTool && role == roleTool, name == "gen_ai.user.message" && role != roleTool:
+			// On a tool's span, the "tool message" holds the arguments.
+			if content, ok := attrs.Get("content"); ok {
+				f.offer(meaning{fieldInput, rank}, content)
+			}
+		case name == eventChoice:
+			if message, ok := attrs.Get("message"); ok {
+				f.offer(meaning{fieldOutput, rank}, message)
+			}
+		}
+	}
+}
+
+func hasEvaluation(span ptrace.Span) bool {
+	for _, event := range span.Events().All() {
+		if event.Name() == verdict.EventEvaluation {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	passLabels = []string{"pass", "passed", "success", "successful", "succeeded", "correct", "ok", "good", "thumbs_up", "resolved"}
+	failLabels = []string{"fail", "failed", "failure", "unsuccessful", "incorrect", "wrong", "error", "bad", "thumbs_down", "unresolved"}
+)
+
+// evaluation reads the outcome that an evaluation event states, unless it is one of our own claim checks.
+func evaluation(store *payload.Store, attrs pcommon.Map, span run.SpanID) (run.Signal, bool) {
+	name := cmp.Or(get(attrs, verdict.AttrEvaluationName), "evaluation")
+	label := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(get(attrs, verdict.AttrEvaluationLabel))))
+	failed := slices.Contains(failLabels, label)
+	return run.Signal{Failed: failed, Name: store.Name(name), SpanID: span}, name != verdict.ClaimCheck && (failed || slices.Contains(passLabels, label))
+}

@@ -1,0 +1,60 @@
+package dialect
+
+import (
+	"cmp"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/run"
+)
+
+// Frameworks throw these to steer a run, and instrumentation marks them as errors all the same.
+var (
+	pauses = []string{"GraphInterrupt", "NodeInterrupt", "Interrupt(value=", "CallDeferred", "ApprovalRequired"}
+	jumps  = []string{"ParentCommand", "GeneratorExit"}
+)
+
+// failure reads how a span failed, if it did. A pause for a person is no failure.
+func (t *Trace) failure(span ptrace.Span, f *fields) (failure *run.Error, paused bool) {
+	status, kind := f.name(fieldStatus), f.name(fieldErrorType)
+	if span.Status().Code() != ptrace.StatusCodeError && kind == "" && !strings.EqualFold(status, "error") && !strings.EqualFold(status, "failed") {
+		return nil, false
+	}
+	message, stack := "", ""
+	for _, event := range span.Events().All() {
+		if attrs := event.Attributes(); event.Name() == "exception" {
+			kind, message, stack = cmp.Or(get(attrs, "exception.type"), kind), get(attrs, "exception.message"), get(attrs, "exception.stacktrace")
+		}
+	}
+	message = cmp.Or(message, f.name(fieldErrorMessage), span.Status().Message())
+	headline, _, _ := strings.Cut(stack, "\n")
+	mentions := func(names []string) bool {
+		for _, name := range names {
+			if strings.Contains(kind, name) || strings.Contains(message, name) || strings.Contains(headline, name) {
+				return true
+			}
+		}
+		return false
+	}
+	if paused = mentions(pauses); paused || mentions(jumps) {
+		return nil, paused
+	}
+	return &run.Error{Type: t.store.Name(kind), Message: t.store.Words(withoutStack(message))}, false
+}
+
+// withoutStack cuts off the stack trace that some instrumentation appends to a message.
+func withoutStack(message string) string {
+	const longest = 16 << 10
+	message = message[:min(len(message), longest)]
+	for _, marker := range [...]string{"Traceback (most recent call last)", "\n    at "} {
+		if before, _, found := strings.Cut(message, marker); found && strings.TrimSpace(before) != "" {
+			message = before
+		}
+	}
+	// A JavaScript stack begins by repeating the message.
+	if first, rest, found := strings.Cut(message, "\n\n"); found && strings.HasSuffix(strings.TrimSpace(rest), first) {
+		return first
+	}
+	return strings.TrimSpace(message)
+}

@@ -1,0 +1,74 @@
+package dialect
+
+import (
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+)
+
+// fields is what one span or event says, sorted out but not yet parsed.
+type fields struct {
+	reader *Reader
+	values [fieldCount]pcommon.Value
+	ranks  [fieldCount]uint16
+	lists  [listCount][]item
+	// dropped is set when the SDK's attribute limit was hit, so that a list may be cut short.
+	dropped bool
+	bare    bool
+	// oversize is set when a value was too long to read.
+	oversize bool
+}
+
+func (f *fields) add(attrs pcommon.Map) {
+	for key, value := range attrs.All() {
+		if meaning, ok := f.reader.keys[key]; ok {
+			f.offer(meaning, value)
+			continue
+		}
+		for _, prefix := range f.reader.prefixes {
+			if rest, ok := strings.CutPrefix(key, prefix.text); ok {
+				if index, rest, ok := cutIndex(rest); ok && f.fits(value) {
+					f.lists[prefix.list] = append(f.lists[prefix.list], item{index, rest, value})
+				}
+				break
+			}
+		}
+	}
+}
+
+func (f *fields) offer(m meaning, value pcommon.Value) {
+	if (!f.has(m.field) || m.rank < f.ranks[m.field]) && value.Type() != pcommon.ValueTypeEmpty && f.fits(value) {
+		f.values[m.field], f.ranks[m.field] = value, m.rank
+	}
+}
+
+func (f *fields) fits(value pcommon.Value) bool {
+	fits := len(value.Str()) <= maxValueBytes
+	f.oversize = f.oversize || !fits
+	return fits
+}
+
+func (f *fields) has(field field) bool { return f.ranks[field] != 0 }
+
+// text is the first of the given fields that is present.
+func (f *fields) text(choices ...field) (string, bool) {
+	for _, field := range choices {
+		if f.has(field) {
+			return f.values[field].AsString(), true
+		}
+	}
+	return "", false
+}
+
+// name is text for a short field, without the quotes of a dialect that writes every value as JSON.
+func (f *fields) name(choices ...field) string {
+	name, _ := f.text(choices...)
+	return strings.Trim(name, `"`)
+}
+
+func (f *fields) count(field field) int {
+	if !f.has(field) {
+		return 0
+	}
+	return int(number(f.values[field]))
+}

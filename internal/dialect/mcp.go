@@ -1,0 +1,7 @@
+package dialect
+
+// mcp is the conventions for the Model Context Protocol. The tool's own keys are GenAI's.
+var mcp = dialect{
+	roles: map[string]role{"tools/call": roleTool},
+	keys:  keys{fieldKind: {"mcp.method.name"}},
+}

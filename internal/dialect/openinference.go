@@ -1,0 +1,27 @@
+package dialect
+
+// openInference is Arize's conventions.
+var openInference = dialect{
+	roles: map[string]role{
+		"llm": roleModel, "tool": roleTool, "retriever": roleRetrieval, "agent": roleAgent, "chain": roleContainer,
+		"reranker": roleDetail, "embedding": roleDetail, "guardrail": roleDetail, "evaluator": roleDetail, "prompt": roleDetail,
+	},
+	keys: keys{
+		fieldKind:            {"openinference.span.kind"},
+		fieldInput:           {"input.value"},
+		fieldOutput:          {"output.value"},
+		fieldParameters:      {"llm.invocation_parameters"},
+		fieldModel:           {"llm.model_name"},
+		fieldFinish:          {"llm.finish_reason"},
+		fieldInputTokens:     {"llm.token_count.prompt"},
+		fieldOutputTokens:    {"llm.token_count.completion"},
+		fieldToolName:        {"tool.name"},
+		fieldToolDescription: {"tool.description"},
+		fieldCallID:          {"tool.id"},
+		fieldAgent:           {"agent.name", "graph.node.id"},
+	},
+	lists: map[string]list{
+		"llm.input_messages.": listInput, "llm.output_messages.": listOutput,
+		"llm.tools.": listTools, "retrieval.documents.": listDocuments,
+	},
+}

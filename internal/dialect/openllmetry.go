@@ -1,0 +1,14 @@
+package dialect
+
+// openLLMetry is Traceloop's conventions.
+var openLLMetry = dialect{
+	roles: map[string]role{"workflow": roleAgent, "task": roleContainer, "agent": roleAgent, "tool": roleTool, "completion": roleModel},
+	keys: keys{
+		fieldKind:   {"traceloop.span.kind", "llm.request.type"},
+		fieldInput:  {"traceloop.entity.input"},
+		fieldOutput: {"traceloop.entity.output"},
+		fieldEntity: {"traceloop.entity.name"},
+		fieldAgent:  {"traceloop.workflow.name"},
+	},
+	lists: map[string]list{"llm.request.functions.": listTools},
+}

@@ -1,0 +1,150 @@
+package dialect
+
+import (
+	"cmp"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
+)
+
+func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
+	step := &run.Step{
+		Kind: stepKinds[rec.role], SpanID: rec.id, Name: rec.name, Agent: rec.agent, Error: rec.failure, Bare: f.bare,
+		Start: rec.start.AsTime(), End: rec.end.AsTime(),
+	}
+	rec.step = step
+	if rec.role != roleModel {
+		t.readTool(step, f)
+		return
+	}
+	rec.responseID = t.readModel(step, f)
+	if span.Events().Len() > 0 {
+		var fromEvents run.Step
+		input, reply := conversationEvents(&t.store, span)
+		fromEvents.Input = input
+		setReply(&fromEvents, reply)
+		fill(step, &fromEvents)
+	}
+}
+
+func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
+	store := &t.store
+	step.Model = store.Name(f.name(fieldModel))
+	step.Finish = payload.Finish(f.name(fieldFinish))
+	step.InputTokens, step.OutputTokens = payload.Usage(f.name(fieldUsage))
+	step.InputTokens = cmp.Or(f.count(fieldInputTokens), step.InputTokens)
+	step.OutputTokens = cmp.Or(f.count(fieldOutputTokens), step.OutputTokens)
+	step.MaxTokens = f.count(fieldMaxTokens)
+	if raw, ok := f.text(fieldInstructions); ok {
+		step.Instructions = store.Instructions(raw)
+	}
+	if raw, ok := f.text(fieldTools); ok {
+		step.Offered = store.Tools(raw)
+	}
+
+	// Indexed keys are the same for every provider, so they come first, unless the SDK's limit may have cut them.
+	fromLists := run.Step{Input: indexedHistory(store, f.lists[listInput])}
+	setReply(&fromLists, indexedReply(store, f.lists[listOutput]))
+	if !f.dropped {
+		fromLists.Offered = indexedTools(store, f.lists[listTools])
+		fill(step, &fromLists)
+	}
+	for _, field := range [...]field{fieldInput, fieldParameters} {
+		if raw, ok := f.text(field); ok && (step.Input == nil || (field == fieldParameters && step.Offered == nil)) {
+			request := store.Request(raw)
+			fill(step, &run.Step{Input: request.History, Instructions: request.Instructions, Offered: request.Tools, MaxTokens: request.MaxTokens})
+		}
+	}
+	if raw, ok := f.text(fieldOutput); ok && (!hasReply(step) || step.Finish == run.FinishUnknown) {
+		var whole run.Step
+		reply := store.Reply(raw)
+		if responseID = reply.ID; !reply.Guessed || !hasReply(&fromLists) {
+			setReply(&whole, reply)
+		}
+		fill(step, &whole)
+	}
+	fill(step, &fromLists)
+	if raw, ok := f.text(fieldCalls); ok {
+		if m := store.Compose(payload.Fields{Role: run.RoleAssistant, CallList: raw}); m != nil {
+			step.Calls = m.Calls
+		}
+	}
+	return cmp.Or(store.Name(f.name(fieldResponseID)), responseID)
+}
+
+func setReply(step *run.Step, reply payload.Reply) {
+	if reply.Message != nil {
+		step.Output, step.Calls = reply.Message.Text, reply.Message.Calls
+	}
+	step.Finish, step.InputTokens, step.OutputTokens = reply.Finish, reply.InputTokens, reply.OutputTokens
+}
+
+func hasReply(step *run.Step) bool { return step.Output != nil || len(step.Calls) > 0 }
+
+func (t *Trace) readTool(step *run.Step, f *fields) {
+	store := &t.store
+	step.Tool = store.Name(cmp.Or(f.name(fieldToolName, fieldEntity), toolInSpanName(step.Name)))
+	step.CallID = store.Name(f.name(fieldCallID))
+	if description, ok := f.text(fieldToolDescription); ok {
+		step.Definition = &run.Tool{Name: step.Tool, Description: store.Words(description)}
+	}
+	if raw, ok := f.text(fieldArguments, fieldInput); ok {
+		step.Arguments = store.Arguments(raw)
+	}
+	if step.Kind == run.Retrieval {
+		step.Documents = indexedDocuments(store, f.lists[listDocuments])
+		if raw, ok := f.text(fieldDocuments, fieldResult, fieldOutput); ok && (step.Documents == nil || f.dropped) {
+			if documents := store.Documents(raw); documents != nil {
+				step.Documents = documents
+			}
+		}
+		if t.size += documentBytes * len(step.Documents); step.Documents != nil {
+			return
+		}
+	}
+	raw, ok := f.text(fieldResult, fieldOutput)
+	if !ok {
+		return
+	}
+	// What goes in and comes out unchanged is a mask that stands for both.
+	if raw == step.Arguments.String() && !strings.Contains(raw, `":`) {
+		step.Arguments = nil
+		return
+	}
+	setResult(step, store.Result(raw))
+}
+
+// setResult takes a tool's result, from its span or from the message that carried it to the model.
+func setResult(step *run.Step, result run.Result) {
+	step.Output = cmp.Or(step.Output, result.Content)
+	if result.IsError && step.Error == nil {
+		step.Error = &run.Error{Message: result.Content}
+	}
+}
+
+func toolInSpanName(name string) string {
+	for _, prefix := range [...]string{"execute_tool ", "tools/call ", "running tool: "} {
+		name = strings.TrimPrefix(name, prefix)
+	}
+	return strings.TrimSuffix(name, ".tool")
+}
+
+// fill gives step whatever it lacks from another recording of the same thing.
+func fill(step, other *run.Step) {
+	if !hasReply(step) {
+		step.Output, step.Calls = other.Output, other.Calls
+	}
+	if step.Documents == nil {
+		step.Documents = other.Documents
+	}
+	step.Agent, step.Model = cmp.Or(step.Agent, other.Agent), cmp.Or(step.Model, other.Model)
+	step.Error, step.Finish = cmp.Or(step.Error, other.Error), max(step.Finish, other.Finish)
+	step.Instructions, step.Input = cmp.Or(step.Instructions, other.Instructions), cmp.Or(step.Input, other.Input)
+	step.Offered, step.Definition = cmp.Or(step.Offered, other.Offered), cmp.Or(step.Definition, other.Definition)
+	step.InputTokens, step.OutputTokens = cmp.Or(step.InputTokens, other.InputTokens), cmp.Or(step.OutputTokens, other.OutputTokens)
+	step.MaxTokens = cmp.Or(step.MaxTokens, other.MaxTokens)
+	step.CallID, step.Arguments = cmp.Or(step.CallID, other.CallID), cmp.Or(step.Arguments, other.Arguments)
+}

@@ -1,0 +1,9 @@
+package dialect
+
+// strands is Strands Agents. Its content is in GenAI events.
+var strands = dialect{
+	keys: keys{
+		fieldInstructions: {"system_prompt"},
+		fieldStatus:       {"gen_ai.tool.status", "tool.status"},
+	},
+}

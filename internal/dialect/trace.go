@@ -1,0 +1,248 @@
+package dialect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// Limits on what is read of one trace. What lies past them is named in the verdict.
+const (
+	maxSteps        = 10_000
+	maxValueBytes   = 16 << 20
+	maxContentBytes = 64 << 20
+)
+
+// Rough sizes of what a trace keeps, for the byte budget.
+const (
+	traceBytes    = 600
+	spanBytes     = 64
+	recordBytes   = 200
+	stepBytes     = 360
+	documentBytes = 64
+)
+
+// Trace is the compact form of the spans and log records of one trace: each is read as it arrives, and nothing of
+// its batch is kept. The order of arrival does not matter. A Trace is not safe for concurrent use.
+type Trace struct {
+	reader  *Reader
+	id      run.TraceID
+	store   payload.Store
+	records []*record
+	logs    map[run.SpanID]*logged
+	signals []run.Signal
+	// seen tells repeats by a hash of more than the id, since ids can be empty or shared.
+	seen map[uint64]struct{}
+	// arrived is true for the spans that are here, and false for the parents that they wait for.
+	arrived   map[run.SpanID]bool
+	waiting   int
+	resources []pcommon.Resource
+	recorded  *verdict.Verdict
+	skipped   []string
+
+	hasRoot, hasRemoteRoot, hasAgent bool
+	steps, size                      int
+}
+
+// record is one span that bears on the run.
+type record struct {
+	id, parent run.SpanID
+	isRoot     bool // it has no parent in this process
+	role       role
+	start, end pcommon.Timestamp
+	origin     verdict.Parent
+
+	name, agent, conversation, task string
+	failure                         *run.Error
+	paused                          bool
+
+	step       *run.Step
+	responseID string
+	// What was asked of, and answered by, a span that may be the run's own.
+	question, answer *run.Text
+}
+
+// NewTrace returns an empty trace.
+func (r *Reader) NewTrace(id pcommon.TraceID) *Trace {
+	return &Trace{reader: r, id: run.TraceID(id), seen: map[uint64]struct{}{}, arrived: map[run.SpanID]bool{}, size: traceBytes}
+}
+
+// Size is about how many bytes the trace holds.
+func (t *Trace) Size() int { return t.size + t.store.Size() }
+
+// HasAgent reports whether an agent span has arrived.
+func (t *Trace) HasAgent() bool { return t.hasAgent }
+
+// HasRoot reports whether the root has arrived. A span with a remote parent is the root if no span waits for a parent.
+func (t *Trace) HasRoot() bool { return t.hasRoot || (t.hasRemoteRoot && t.waiting == 0) }
+
+// Recorded returns the newest verdict that the spans already carry, or nil.
+func (t *Trace) Recorded() *verdict.Verdict { return t.recorded }
+
+// Parent returns what a child of the given span copies from it.
+func (t *Trace) Parent(id run.SpanID) verdict.Parent {
+	for _, rec := range t.records {
+		if rec.id == id {
+			return rec.origin
+		}
+	}
+	return verdict.Parent{Resource: pcommon.NewResource()}
+}
+
+// AddSpan takes in a span. It reports false for a repeat.
+func (t *Trace) AddSpan(s Span) bool {
+	span := s.Span
+	if verdict.IsOn(span) {
+		if v := verdict.FromSpan(s.Resource.Resource(), span); t.recorded == nil || v.Revision > t.recorded.Revision {
+			t.recorded = &v
+		}
+	}
+	id := span.SpanID()
+	if !t.isNew(xxh3.HashSeed(id[:], xxh3.HashStringSeed(span.Name(), uint64(span.StartTimestamp())))) {
+		return false
+	}
+	if verdict.IsAdded(span) {
+		return true
+	}
+	rec := &record{
+		id: run.SpanID(id), parent: run.SpanID(span.ParentSpanID()), role: t.reader.roleOf(s),
+		start: span.StartTimestamp(), end: max(span.StartTimestamp(), span.EndTimestamp()),
+	}
+	rec.isRoot = rec.parent.IsZero() || hasRemoteParent(span)
+	t.place(rec)
+	t.addSignals(s)
+	t.hasAgent = t.hasAgent || rec.role > roleDetail
+	if rec.isRoot || (rec.role > roleDetail && !t.isFull()) {
+		t.read(rec, s)
+	}
+	return true
+}
+
+func (t *Trace) isNew(identity uint64) bool {
+	if _, repeat := t.seen[identity]; repeat {
+		return false
+	}
+	t.seen[identity] = struct{}{}
+	t.size += spanBytes
+	return true
+}
+
+// place keeps count of the parents that have not arrived.
+func (t *Trace) place(rec *record) {
+	if arrived, known := t.arrived[rec.id]; known && !arrived {
+		t.waiting--
+	}
+	t.arrived[rec.id] = true
+	if _, known := t.arrived[rec.parent]; !known && !rec.isRoot {
+		t.arrived[rec.parent] = false
+		t.waiting++
+	}
+	t.hasRoot = t.hasRoot || rec.parent.IsZero()
+	t.hasRemoteRoot = t.hasRemoteRoot || rec.isRoot
+}
+
+func (t *Trace) addSignals(s Span) {
+	id := run.SpanID(s.Span.SpanID())
+	if t.reader.failedWhen != nil && t.reader.failedWhen(s) {
+		t.signals = append(t.signals, run.Signal{Failed: true, Name: "failed_when", SpanID: id})
+	}
+	for _, event := range s.Span.Events().All() {
+		if event.Name() == verdict.EventEvaluation {
+			t.addEvaluation(event.Attributes(), id)
+		}
+	}
+}
+
+func (t *Trace) addEvaluation(attrs pcommon.Map, span run.SpanID) {
+	if signal, ok := evaluation(&t.store, attrs, span); ok {
+		t.signals, t.size = append(t.signals, signal), t.size+spanBytes
+	}
+}
+
+func (t *Trace) isFull() bool {
+	switch {
+	case t.steps >= maxSteps:
+		t.skip(fmt.Sprintf("steps past the first %d", maxSteps))
+	case t.store.Size() >= maxContentBytes:
+		t.skip(fmt.Sprintf("steps past the first %d MiB of distinct content", maxContentBytes>>20))
+	default:
+		return false
+	}
+	return true
+}
+
+func (t *Trace) skip(what string) {
+	if !slices.Contains(t.skipped, what) {
+		t.skipped = append(t.skipped, what)
+	}
+}
+
+func (t *Trace) read(rec *record, s Span) {
+	span := s.Span
+	f := fields{reader: t.reader, dropped: span.DroppedAttributesCount() > 0}
+	f.add(span.Attributes())
+	f.addEvents(span, rec.role)
+	if rec.role.isStep() && !f.has(fieldInput) && !f.has(fieldArguments) && len(f.lists[listInput]) == 0 {
+		f.guess(span)
+	}
+	for i := range t.reader.dialects {
+		if adjust := t.reader.dialects[i].adjust; adjust != nil {
+			adjust(&f, s)
+		}
+	}
+	if f.oversize {
+		t.skip(fmt.Sprintf("attributes over %d MiB", maxValueBytes>>20))
+	}
+
+	rec.origin = verdict.Parent{Resource: t.resource(s.Resource), TraceState: t.store.Name(span.TraceState().AsRaw()), Flags: span.Flags()}
+	rec.name, rec.agent = t.store.Name(span.Name()), t.store.Name(f.name(fieldAgent))
+	rec.conversation, rec.task = t.store.Name(f.name(fieldConversation)), t.store.Name(f.name(fieldTask))
+	rec.failure, rec.paused = t.failure(span, &f)
+	t.records, t.size = append(t.records, rec), t.size+recordBytes
+	switch {
+	case rec.role.isStep():
+		t.steps, t.size = t.steps+1, t.size+stepBytes
+		t.readStep(rec, &f, span)
+	case rec.role == roleAgent || (rec.role == roleContainer && rec.isRoot):
+		t.readEnds(rec, &f)
+	}
+}
+
+// readEnds reads the question and the answer. Inner containers repeat the whole state, so they are not read.
+func (t *Trace) readEnds(rec *record, f *fields) {
+	if raw, ok := f.text(fieldInput); ok {
+		if last := t.store.Request(raw).History; last != nil && last.Message.Role == run.RoleUser {
+			rec.question = last.Message.Text
+		}
+	}
+	if raw, ok := f.text(fieldOutput); ok {
+		if reply := t.store.Reply(raw); reply.Message != nil && !reply.Guessed && len(reply.Message.Calls) == 0 {
+			rec.answer = reply.Message.Text
+		}
+	}
+}
+
+// resource returns the trace's own copy of a resource.
+func (t *Trace) resource(from ptrace.ResourceSpans) pcommon.Resource {
+	const recent = 8
+	attrs := from.Resource().Attributes()
+	for _, known := range t.resources[max(0, len(t.resources)-recent):] {
+		if known.Attributes().Equal(attrs) {
+			return known
+		}
+	}
+	own := pcommon.NewResource()
+	from.Resource().CopyTo(own)
+	for key, value := range attrs.All() {
+		t.size += len(key) + len(value.Str()) + spanBytes
+	}
+	t.resources = append(t.resources, own)
+	return own
+}

@@ -1,0 +1,74 @@
+package payload
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/zeebo/xxh3"
+
+	"github.com/culprit/culprit/internal/run"
+)
+
+// entry is a history, and a guess at what follows it.
+type entry struct {
+	history run.History
+	// The JSON that followed last time is known by length and hash alone, so a repeat is recognised unparsed.
+	next     *entry
+	nextLen  int
+	nextHash uint64
+}
+
+type edge struct {
+	from    *entry
+	message *run.Message
+}
+
+func (s *Store) extend(from *entry, m *run.Message) *entry {
+	if m == nil {
+		return from
+	}
+	if known, ok := s.entries[edge{from, m}]; ok {
+		return known
+	}
+	s.size += entryOverhead
+	return s.entries.put(edge{from, m}, &entry{history: run.History{Message: m, Previous: from.result()}})
+}
+
+func (e *entry) result() *run.History {
+	if e.history.Message == nil {
+		return nil
+	}
+	return &e.history
+}
+
+// History returns the shared history of these messages.
+func (s *Store) History(messages ...*run.Message) *run.History {
+	at := &s.empty
+	for _, m := range messages {
+		at = s.extend(at, m)
+	}
+	return at.result()
+}
+
+// list reads a JSON array of messages. Only those that the store has not seen are parsed.
+func (s *Store) list(raw string) *run.History {
+	const between = " \t\r\n,["
+	at := &s.empty
+	for rest := strings.TrimLeft(raw, between); rest != "" && rest[0] != ']'; rest = strings.TrimLeft(rest, between) {
+		if at.next == nil || at.nextLen > len(rest) || xxh3.HashString(rest[:at.nextLen]) != at.nextHash {
+			element := gjson.Get(rest, "..0")
+			if element.Raw == "" || !strings.HasPrefix(rest, element.Raw) {
+				break
+			}
+			hash := xxh3.HashString(element.Raw)
+			m, known := s.parsed[hash]
+			if !known {
+				m = s.parsed.put(hash, s.message(element, run.RoleUser))
+				s.size += entryOverhead
+			}
+			at.next, at.nextLen, at.nextHash = s.extend(at, m), len(element.Raw), hash
+		}
+		rest, at = rest[at.nextLen:], at.next
+	}
+	return at.result()
+}

@@ -1,0 +1,130 @@
+package payload
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/run"
+)
+
+// Reply is what a model, or a whole agent, sent back.
+type Reply struct {
+	// Message is nil when nothing was recorded.
+	Message *run.Message
+	// Guessed is set when the payload had no known shape, and all of it was taken as the text.
+	Guessed                   bool
+	ID                        string
+	Finish                    run.Finish
+	InputTokens, OutputTokens int
+}
+
+// Reply reads output messages, a provider's response, or plain text.
+func (s *Store) Reply(raw string) Reply {
+	value := parse(raw)
+	var r Reply
+	d := draft{store: s}
+	if value.Type == gjson.String {
+		d.say(value.Str)
+	} else if !d.reply(&r, value, 0) && raw != "{}" && raw != "[]" {
+		d.say(raw)
+		r.Guessed = true
+	}
+	d.role = run.RoleAssistant
+	r.Message, r.Finish = d.finish(), max(r.Finish, d.finishReason)
+	return r
+}
+
+// reply reports whether value had a known shape.
+func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
+	switch {
+	case depth > maxDepth:
+		return false
+	case value.Type == gjson.String:
+		d.say(value.Str)
+		return true
+	case value.IsArray():
+		for _, element := range value.ForEach {
+			known = d.reply(r, element, depth+1) || known
+		}
+		return known
+	case !value.IsObject():
+		return false
+	}
+
+	var inner, text gjson.Result
+	isMessage := false
+	for key, field := range value.ForEach {
+		switch key.Str {
+		case "role", "lc", "parts", "tool_calls", "toolCallId", "tool.name", "toolUse", "functionCall", "function_call":
+			isMessage = true
+		case "type":
+			_, isRole := roles[field.Str]
+			isMessage = isMessage || isRole || partKinds[field.Str] != unknownPart
+		case "choices", "candidates", "generations":
+			inner = field.Get("0") // The others are alternatives that the agent did not use.
+		case "messages":
+			if all := field.Array(); len(all) > 0 && !inner.Exists() {
+				inner = all[len(all)-1]
+			}
+		case "message", "delta", "content", "output", "outputs", "assistant":
+			if field.Type != gjson.JSON {
+				text = field
+			} else if !inner.Exists() {
+				inner = field
+			}
+		case "text":
+			text = field
+		case "id", "responseId":
+			r.ID = cmp.Or(r.ID, d.store.Name(field.Str))
+		case "finish_reason", "finishReason", "stop_reason", "stopReason":
+			r.Finish = max(r.Finish, Finish(field.Str))
+		case "incomplete_details":
+			r.Finish = max(r.Finish, Finish(field.Get("reason").Str))
+		case "generationInfo", "generation_info":
+			r.Finish = max(r.Finish, Finish(field.Get("finish_reason").Str))
+		case "usage", "usageMetadata", "usage_metadata":
+			r.InputTokens, r.OutputTokens = Usage(field.Raw)
+		}
+	}
+	switch {
+	case isMessage:
+		d.part(value, depth)
+		return true
+	case inner.Exists() && d.reply(r, inner, depth+1):
+		return true
+	case text.Type == gjson.String && (depth > 0 || len(value.Map()) == 1):
+		d.say(text.Str)
+		return true
+	}
+	return false
+}
+
+// Finish reads a finish reason in any provider's spelling.
+func Finish(reason string) run.Finish {
+	reason = strings.ToLower(reason)
+	switch {
+	case reason == "":
+		return run.FinishUnknown
+	case strings.Contains(reason, "length"), strings.Contains(reason, "max") && strings.Contains(reason, "tokens"),
+		strings.Contains(reason, "context_window"):
+		return run.FinishLength
+	case strings.Contains(reason, "filter"), strings.Contains(reason, "safety"), strings.Contains(reason, "guardrail"):
+		return run.FinishFiltered
+	}
+	return run.FinishNormal
+}
+
+// Usage reads a provider's token counts.
+func Usage(raw string) (input, output int) {
+	for key, count := range gjson.Parse(raw).ForEach {
+		switch key.Str {
+		case "input", "input_tokens", "inputTokens", "prompt_tokens", "promptTokens", "promptTokenCount", "prompt_token_count":
+			input = int(count.Int())
+		case "output", "output_tokens", "outputTokens", "completion_tokens", "completionTokens", "candidatesTokenCount", "candidates_token_count":
+			output = int(count.Int())
+		}
+	}
+	return input, output
+}

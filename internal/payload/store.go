@@ -1,0 +1,125 @@
+// Package payload parses what model providers and frameworks put inside attributes: messages, tool definitions,
+// arguments, results and documents, in any of their shapes. It is lenient, since recordings are cut short, and it
+// parses and stores each distinct piece once, since histories repeat on every call.
+package payload
+
+import (
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/culprit/culprit/internal/run"
+)
+
+// maxDepth is how many wrappers are taken off a payload. What lies deeper is kept as text.
+const maxDepth = 8
+
+// Rough sizes of the bookkeeping around each stored item, map entry included.
+const (
+	textOverhead    = 64
+	messageOverhead = 160
+	entryOverhead   = 96
+)
+
+// Store holds the distinct content of one trace. The zero value is ready. It is not safe for concurrent use,
+// but what it has returned never changes.
+type Store struct {
+	texts    table[uint64, *run.Text]
+	messages table[uint64, *run.Message] // by content
+	parsed   table[uint64, *run.Message] // by the JSON that they came from
+	results  table[uint64, run.Result]
+	toolsets table[uint64, *run.Toolset]
+	entries  table[edge, *entry]
+	empty    entry
+	size     int
+}
+
+type table[K comparable, V any] map[K]V
+
+func (t *table[K, V]) put(key K, value V) V {
+	if *t == nil {
+		*t = table[K, V]{}
+	}
+	(*t)[key] = value
+	return value
+}
+
+// Size is about how many bytes the store holds.
+func (s *Store) Size() int { return s.size }
+
+// Text returns the one *run.Text with this content, or nil if it only stands in for content that was withheld.
+func (s *Store) Text(content string) *run.Text {
+	if isPlaceholder(content) {
+		return nil
+	}
+	hash := xxh3.HashString(content)
+	if t, ok := s.texts[hash]; ok {
+		return t
+	}
+	s.size += len(content) + textOverhead
+	// A copy, so that a short text does not keep alive the long attribute that it was cut from.
+	return s.texts.put(hash, &run.Text{Value: strings.Clone(content), Hash: hash})
+}
+
+// Words is Text for what someone said, where saying nothing is the same as not being recorded.
+func (s *Store) Words(content string) *run.Text {
+	if trimmed := strings.TrimSpace(content); trimmed == "" || trimmed == "null" {
+		return nil
+	}
+	return s.Text(content)
+}
+
+// Name returns a copy of a short string, shared with all equal ones.
+func (s *Store) Name(name string) string {
+	if name == "" {
+		return ""
+	}
+	return s.Text(name).String()
+}
+
+func isPlaceholder(content string) bool {
+	const longest = 32
+	if len(content) > longest || len(content) < len("***") {
+		return false
+	}
+	core := strings.Trim(content, `_*[]<>" `)
+	if core == "" {
+		return strings.Contains(content, "*")
+	}
+	for _, word := range [...]string{"redacted", "masked", "hidden", "filtered", "omitted", "scrubbed", "elided", "not specified"} {
+		if strings.EqualFold(core, word) {
+			return core != content || core == strings.ToUpper(core)
+		}
+	}
+	return false
+}
+
+// Message returns the one *run.Message with m's content, or nil if it has none.
+func (s *Store) Message(m run.Message) *run.Message {
+	if m.Text == nil && len(m.Calls) == 0 && len(m.Results) == 0 {
+		return nil
+	}
+	hash := fold(uint64(m.Role), m.Name, m.Text)
+	for _, call := range m.Calls {
+		hash = fold(fold(hash, call.ID, nil), call.Tool, call.Arguments)
+	}
+	for _, result := range m.Results {
+		hash = fold(fold(hash, result.CallID, nil), result.Tool, result.Content)
+		if result.IsError {
+			hash++
+		}
+	}
+	if known, ok := s.messages[hash]; ok {
+		return known
+	}
+	s.size += messageOverhead * (1 + len(m.Calls) + len(m.Results))
+	stored := m
+	return s.messages.put(hash, &stored)
+}
+
+func fold(hash uint64, name string, content *run.Text) uint64 {
+	if content != nil {
+		hash = hash*31 + content.Hash
+	}
+	return xxh3.HashStringSeed(name, hash+1)
+}
