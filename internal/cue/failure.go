@@ -1,0 +1,115 @@
+// Package cue reads what steps signal in their own words: that a call failed and how, that it changes something,
+// that an answer gives up. Detectors, claim checks and ranking all share these readings.
+package cue
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+)
+
+// Failure is a step that went wrong, whether it threw or returned an error.
+type Failure struct {
+	Step *run.Step
+	// Message is what the error says. It is nil when nothing was recorded.
+	Message *run.Text
+	// Returned is set when nothing marked the step, and only its result tells.
+	Returned bool
+	Reason   Reason
+	// Retry is the later call of the same tool, or model, that worked.
+	Retry *run.Step
+	// Bypass is the first later step that brought something new, by any means.
+	Bypass *run.Step
+	// UserReplied is set when the user spoke again afterwards.
+	UserReplied bool
+}
+
+// Failures holds the failure of each step of a run, or nil, by position.
+type Failures []*Failure
+
+// Of returns how step failed, or nil.
+func (f Failures) Of(step *run.Step) *Failure { return f[step.Number-1] }
+
+// All yields the failures in order.
+func (f Failures) All(yield func(*Failure) bool) {
+	for _, failure := range f {
+		if failure != nil && !yield(failure) {
+			return
+		}
+	}
+}
+
+// Worked reports whether step ran and did not fail.
+func (f Failures) Worked(step *run.Step) bool { return f.Of(step) == nil && !step.Unanswered }
+
+// FindFailures reads every step of r.
+func FindFailures(r *run.Run, library *text.Library) Failures {
+	failures := make(Failures, len(r.Steps))
+	for i, step := range r.Steps {
+		f := &Failure{Step: step}
+		kind := ""
+		switch {
+		case step.Error != nil:
+			f.Message, kind = cmp.Or(step.Error.Message, step.Output), step.Error.Type
+		case step.Kind.Observes() || step.Kind == run.MemoryWrite:
+			if f.Message, f.Returned = step.Output, !step.Bare; !step.Bare && !IsError(library.Doc(step.Output)) {
+				f = nil
+			}
+		case !step.Bare:
+			f = nil
+		}
+		if f == nil && step.Unanswered && r.Error != nil && step.Caller == r.Last(run.ModelCall) {
+			// The run died between the request and its result, so the run's error is this call's.
+			f, kind = &Failure{Step: step, Message: r.Error.Message}, r.Error.Type
+			if ReasonOf(library.Doc(f.Message), kind) == StepLimit {
+				f = nil
+			}
+		}
+		if f != nil {
+			f.Reason, failures[i] = ReasonOf(library.Doc(f.Message), kind), f
+		}
+	}
+	failures.findRecoveries(r)
+	return failures
+}
+
+func (f Failures) findRecoveries(r *run.Run) {
+	if !slices.ContainsFunc(f, func(failure *Failure) bool { return failure != nil }) {
+		return
+	}
+	// The nearest and the last later successes. Calls made side by side do not retry each other.
+	type later struct{ nearest, last *run.Step }
+	retries, bypasses := map[string]*later{}, &later{}
+	note := func(l *later, step *run.Step) { l.nearest, l.last = step, cmp.Or(l.last, step) }
+	pick := func(l *later, failed *run.Step) *run.Step {
+		if l == nil {
+			return nil
+		}
+		for _, step := range [...]*run.Step{l.nearest, l.last} {
+			if step != nil && (failed.Caller == nil || step.Caller != failed.Caller || len(failed.Caller.Calls) == 0 ||
+				(step.Tool == failed.Tool && payload.Digest(step.Arguments) == payload.Digest(failed.Arguments))) {
+				return step
+			}
+		}
+		return nil
+	}
+	userReplied := false
+	for _, step := range slices.Backward(r.Steps) {
+		switch failure := f.Of(step); {
+		case step.Kind == run.UserTurn:
+			userReplied = true
+		case failure != nil:
+			failure.Retry, failure.Bypass, failure.UserReplied = pick(retries[step.Tool], step), pick(bypasses, step), userReplied
+		case !step.Unanswered:
+			if retries[step.Tool] == nil {
+				retries[step.Tool] = &later{}
+			}
+			if note(retries[step.Tool], step); step.Kind != run.ModelCall && !step.IsAnswer {
+				note(bypasses, step)
+			}
+		}
+	}
+}

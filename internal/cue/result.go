@@ -1,0 +1,115 @@
+package cue
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/text"
+)
+
+var (
+	errorWords = text.NewLexicon("error, errors, exception, traceback, failed, failure, fatal, panic")
+	// errorOpenings make a short result an error by themselves.
+	errorOpenings = text.NewLexicon("invalid, unable to, could not, couldn't, cannot, can't, failed to, unknown tool, unknown function, no such, " +
+		"permission denied, access denied, unauthorized, forbidden, timed out, timeout, service unavailable, bad request, bad gateway, " +
+		"internal server error, too many requests, rate limit, connection refused, an error occurred, an exception occurred, something went wrong")
+	notAnError = text.NewLexicon("no, not, 0, zero, without, none, null, false, fixed, resolved, free, rate, margin, standard")
+	exitCodes  = text.NewLexicon("exitcode, exit code, exit status, return code, returncode, exited with, exited with code, exited with status")
+	httpStatus = text.NewLexicon("http, http error, status, status code, http status")
+)
+
+// IsError reports whether a tool's result is an error report, though nothing marks it as one.
+func IsError(result *text.Doc) bool {
+	if len(result.Words) == 0 {
+		return false
+	}
+	if raw := strings.TrimSpace(result.Raw); strings.HasPrefix(raw, `{'`) {
+		// Python's own spelling of a dict.
+		const longest = 2 << 10
+		return isErrorObject(strings.NewReplacer(`'`, `"`, ": False", ": false", ": None", ": null").Replace(raw[:min(len(raw), longest)]))
+	} else if result.JSON {
+		return raw[0] == '{' && jsonErrorKeys.In(result.Words) && isErrorObject(raw)
+	}
+	return isErrorText(result)
+}
+
+var jsonErrorKeys = text.NewLexicon("error, errors, err, errormessage, exception, iserror, success false, ok false, failed, failure, " +
+	"status, statuscode, exit code, exitcode, returncode")
+
+func isErrorObject(raw string) bool {
+	// A record that is about an error, such as a log entry or a failed job, has more to it than a report of one.
+	const mostKeysOfReport = 6
+	keys, reported, succeeded, explained, failedStatus := 0, false, false, false, false
+	for key, value := range gjson.Parse(raw).ForEach {
+		keys++
+		switch strings.ToLower(strings.ReplaceAll(key.Str, "_", "")) {
+		case "error", "errors", "err", "errormessage", "exception", "iserror":
+			reported = reported || isSet(value)
+		case "success", "ok":
+			reported, succeeded = reported || value.Type == gjson.False, value.Type == gjson.True
+		case "status", "statuscode", "httpstatus":
+			status := strings.ToLower(value.Str)
+			reported = reported || status == "error" || (value.Num >= 400 && value.Num < 600)
+			failedStatus = status == "failed" || status == "failure" || status == "fail"
+		case "exitcode", "returncode":
+			reported = reported || value.Num != 0
+		case "message", "reason", "detail":
+			explained = true
+		}
+	}
+	return !succeeded && keys <= mostKeysOfReport && (reported || (failedStatus && explained && keys <= 3))
+}
+
+func isSet(value gjson.Result) bool {
+	switch value.Type {
+	case gjson.String:
+		return value.Str != "" && !strings.EqualFold(value.Str, "none") && !strings.EqualFold(value.Str, "ok")
+	case gjson.JSON:
+		return strings.Trim(value.Raw, "[]{} \n") != ""
+	}
+	return value.Type == gjson.True
+}
+
+func isErrorText(result *text.Doc) bool {
+	const shortResult, opening = 60, 8
+	words := result.Words
+	short := len(words) <= shortResult
+	if n := exitCodes.At(words); n > 0 && n < len(words) && words[n].Shape == text.Digit {
+		return result.Spelling(words[n]) != "0"
+	}
+	if n := httpStatus.At(words); n > 0 && n < len(words) && words[n].Shape == text.Digit && words[n].Len == 3 {
+		return result.Raw[words[n].Start] >= '4' && result.Raw[words[n].Start] <= '5'
+	}
+	for i, w := range words[:min(len(words), opening)] {
+		spelling, after := result.Spelling(w), result.Raw[w.End():]
+		if strings.Contains(result.Raw[words[0].Start:w.Start], "\n") && i > 1 {
+			break
+		}
+		if notAnError.At(words[i:]) > 0 && errorWords.At(words[i+1:]) > 0 {
+			return false
+		}
+		isClass := len(spelling) > len("Error") && (strings.HasSuffix(spelling, "Error") || strings.HasSuffix(spelling, "Exception"))
+		switch {
+		case (short || i == 0) && i <= 1 && errorOpenings.At(words[i:]) > 0 && (short || errorOpenings.At(words) > 2):
+			return true
+		case !isClass && errorWords.At(words[i:]) == 0:
+		case notAnError.At(words[i+1:]) > 0 && !strings.HasPrefix(after, ":"), strings.HasPrefix(after, ": 0"), strings.HasPrefix(after, ": none"):
+			return false
+		case (short || i <= 2) && (strings.HasPrefix(after, ":") || strings.HasPrefix(after, "(") || strings.HasPrefix(after, "]")):
+			return true
+		case i == 0 && (strings.EqualFold(spelling, "traceback") || reportOpenings.At(words[1:]) > 0 || (len(words) > 1 && words[1].Shape == text.Digit)):
+			return true
+		case short && (i == 0 || isClass || errorIsSubject.At(words[i-1:]) > 0) && !strings.EqualFold(spelling, "errors") && len(words) <= shortResult/2:
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	// "Error executing tool …" reports one; "Error handling in Go" does not.
+	reportOpenings = text.NewLexicon("executing, calling, running, invoking, occurred, while, when, during, fetching, parsing, in call, in tool, code")
+	errorIsSubject = text.NewLexicon("an error, validation error, server error, tool error, api error, internal error, unexpected error, " +
+		"request failed, call failed, tool failed, execution failed, validation failed, lookup failed, search failed, query failed, operation failed")
+)

@@ -1,0 +1,148 @@
+package detect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/cue"
+	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/schema"
+	"github.com/culprit/culprit/internal/text"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// badArgument finds arguments that break the tool's schema, that its error names, or that nobody supplied.
+var badArgument = &Detector{Name: "bad_argument", needs: []need{needArguments, needDefinitions}, check: func(c *Case, _ float64) {
+	var checker schema.Checker
+	for f := range c.rejectedCalls {
+		if finding, found := c.rejectedArgument(f, &checker); found {
+			c.report(finding)
+		}
+	}
+	c.reportInvented()
+}}
+
+func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Finding, bool) {
+	step := f.Step
+	finding := Finding{Step: step.Caller, Symptom: step, Weight: c.weigh(f), Fault: verdict.FaultAgent}
+	var argument flow.Argument
+	var why []string
+	if f.Reason.Passing() || f.Reason == cue.Denied || f.Reason == cue.UnknownTool {
+		return finding, false
+	}
+	violation, broken := checker.Check(step.Definition, step.Arguments)
+	named, byValue := c.namedInError(f)
+	switch {
+	case broken && (named == nil || named.Path == violation.Path || !byValue):
+		argument = flow.Argument{Path: violation.Path}
+		if i := slices.IndexFunc(c.Arguments(step.Arguments), func(a flow.Argument) bool { return a.Path == violation.Path }); i >= 0 {
+			argument = c.Arguments(step.Arguments)[i]
+		}
+		why = []string{"the tool's definition says: " + c.Masker.Quote(violation.Rule, maxQuoteBytes)}
+	case named != nil && (f.Reason == cue.Invalid || f.Reason == cue.NotFound || (byValue && c.isInvented(*named, step.Caller))):
+		argument, finding.Unsure = *named, !byValue && f.Reason == cue.NotFound
+	case f.Reason == cue.Invalid && (step.Arguments == nil || isProgram(c.Arguments(step.Arguments)) || aboutArguments.In(c.Doc(f.Message).Words)):
+		finding.Unsure = true
+	default:
+		return finding, false
+	}
+
+	wrote := fmt.Sprintf("step %d made the call", step.Caller.Number)
+	if argument.Value != "" {
+		wrote = fmt.Sprintf("step %d wrote %s", step.Caller.Number, c.assignment(argument))
+	}
+	finding.Evidence = slices.Concat([]string{wrote}, why, c.rejection(f))
+	finding.Problem = step.Tool + " " + withoutIndexes(argument.Path) + " " + c.wording(f)
+	verb := "wrote"
+	if !broken && c.walkBack(&finding, argument, f) {
+		verb = "supplied"
+	}
+	finding.Summary = fmt.Sprintf("%s %s an argument that %s rejected", Title(finding.Step), verb, c.tool(step))
+	if finding.Turn != nil {
+		finding.Summary = "in an earlier turn, " + finding.Summary
+	}
+	if name := c.name(withoutIndexes(argument.Path), ""); name != "" {
+		finding.Summary += ": " + name
+	}
+	return finding, true
+}
+
+var aboutArguments = text.NewLexicon("argument, arguments, parameter, parameters, params, input, field, validation")
+
+// isProgram reports whether the arguments are code or a query, whose errors are its author's.
+func isProgram(arguments []flow.Argument) bool {
+	return slices.ContainsFunc(arguments, func(a flow.Argument) bool { return programNames.In(text.NameWords(a.Name)) && strings.Contains(a.Value, " ") })
+}
+
+var programNames = text.NewLexicon("code, script, sql, query, command, expression")
+
+// walkBack moves the blame to where the rejected value began. It reports whether that was the user.
+// A value in the wrong format stays with the model, whose job it was to convert it.
+func (c *Case) walkBack(finding *Finding, argument flow.Argument, f *cue.Failure) (byUser bool) {
+	isReference := identifierNames.In(lastWord(argument.Name)) || isIdentifier(argument.Value)
+	if argument.Value == "" || (f.Reason != cue.NotFound && (!isReference || aboutFormat.In(c.Doc(f.Message).Words))) {
+		return false
+	}
+	origin, found := c.Trace(argument.Value, f.Step.Caller)
+	place := ""
+	if found {
+		if place = fmt.Sprintf("step %d", origin.Step.Number); origin.Turn != nil {
+			place += " of an earlier turn"
+		}
+	}
+	var note string
+	switch {
+	case !found && isReference && f.Step.Caller.Input != nil:
+		note = "nobody had supplied that value"
+	case !found, origin.Context && origin.Role != run.RoleUser:
+		return false
+	case origin.Context:
+		finding.Fault, note = verdict.FaultUser, "the user gave that value in an earlier turn"
+	case origin.Step.Kind == run.UserTurn:
+		finding.Step, finding.Turn, finding.Fault, byUser = origin.Step, origin.Turn, verdict.FaultUser, true
+		note = "the user gave that value in " + place
+	case origin.Step.Kind == run.ModelCall:
+		finding.Step, finding.Turn, note = origin.Step, origin.Turn, "that value was first written in "+place+", and nobody had supplied it"
+	default:
+		finding.Unsure, note = true, "that value came from the result of "+place
+	}
+	finding.Evidence = slices.Insert(finding.Evidence, 1, note)
+	return byUser
+}
+
+var aboutFormat = text.NewLexicon("format, type, integer, string, pattern, expected, must be, should be")
+
+// namedInError finds the argument that an error is about: by its value if it can, else by its name.
+func (c *Case) namedInError(f *cue.Failure) (named *flow.Argument, byValue bool) {
+	const longestValue, longestMessage = 120, 200
+	arguments, words := c.Arguments(f.Step.Arguments), c.Doc(f.Message).Words
+	words = words[:min(len(words), longestMessage)]
+	best := 0
+	for i, a := range arguments {
+		score := 0
+		if (len(a.Value) >= 2 || a.Type == gjson.Number) && len(a.Value) <= longestValue && text.Phrase(a.Value).In(words) {
+			score = 4
+		}
+		if name := text.NameWords(a.Name); text.Phrase(a.Name).In(words) {
+			score += 2
+		} else if len(name) > 1 && slices.ContainsFunc(words, func(w text.Word) bool { return w.Hash == name[0].Hash }) {
+			score++ // "order not found" is about order_id.
+		}
+		if score > best {
+			named, best = &arguments[i], score
+		}
+	}
+	if named == nil && len(arguments) == 1 && f.Reason == cue.NotFound && isIdentifier(arguments[0].Value) {
+		named = &arguments[0]
+	}
+	return named, best >= 4
+}
+
+// withoutIndexes turns "flights.0.date" into "flights.date".
+func withoutIndexes(path string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(path, "."), func(key string) bool { return strings.Trim(key, "0123456789") == "" }), ".")
+}

@@ -1,0 +1,91 @@
+package detect
+
+import (
+	"fmt"
+
+	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+var (
+	identifierNames = text.NewLexicon("id, ids, number, no, sku, account, iban, reference, ref, email, phone")
+	amountNames     = text.NewLexicon("amount, price, total, cost, fee")
+	// A caller is meant to make these up.
+	freshNames = text.NewLexicon("idempotency, request, correlation, trace, client, nonce, uuid, new, page, line, session")
+)
+
+func lastWord(name string) []text.Word {
+	words := text.NameWords(name)
+	return words[max(0, len(words)-1):]
+}
+
+func isIdentifier(value string) bool {
+	const longest = 80
+	if len(value) > longest {
+		return false
+	}
+	doc := text.Scan(value)
+	return len(doc.Values) == 1 && doc.Values[0].Kind >= text.Identifier && doc.Values[0].Start <= 1 && int(doc.Values[0].End) == len(value)
+}
+
+// isInvented reports whether an argument is an id or an amount that caller was not given and could not have worked out.
+func (c *Case) isInvented(a flow.Argument, caller *run.Step) bool {
+	const longest = 80
+	isAmount := amountNames.In(lastWord(a.Name))
+	if caller.Input == nil || len(a.Value) > longest || (!isAmount && !identifierNames.In(lastWord(a.Name))) || freshNames.In(text.NameWords(a.Name)) {
+		return false
+	}
+	values := text.Scan(a.Value).Values
+	if len(values) != 1 || !flow.Telling(values[0]) {
+		return false
+	}
+	if _, supplied := c.Source(values[0], caller); supplied || (isAmount && c.Computed(values[0], caller)) {
+		return false
+	}
+	// People space and prefix ids as they like, so the bare digits count too.
+	return isAmount || !c.suppliedDigits(a.Value, caller)
+}
+
+func (c *Case) suppliedDigits(value string, caller *run.Step) bool {
+	const shortest = 4
+	start := len(value)
+	for start > 0 && value[start-1]-'0' <= 9 {
+		start--
+	}
+	for _, written := range [...]string{value, value[start:]} {
+		if origin, found := c.Trace(written, caller); found && origin.Supplied() && len(written) >= shortest {
+			return true
+		}
+	}
+	return false
+}
+
+// reportInvented finds such arguments in calls that changed something and were accepted. A look-up that works proves its id right.
+func (c *Case) reportInvented() {
+	for _, step := range c.Run.Steps {
+		if step.Caller == nil || !c.Writes(step) || !c.Failures.Worked(step) || !c.wants(Soft) {
+			continue
+		}
+		for _, a := range c.Arguments(step.Arguments) {
+			if !c.isInvented(a, step.Caller) {
+				continue
+			}
+			blamed := step.Caller
+			if origin, found := c.Trace(a.Value, step.Caller); found && origin.Turn == nil && !origin.Supplied() {
+				blamed = origin.Step
+			}
+			c.report(Finding{
+				Step: blamed, Symptom: step, Weight: Soft, Fault: verdict.FaultAgent,
+				Summary: fmt.Sprintf("%s gave %s a value that nobody supplied: %s", Title(blamed), c.tool(step), c.name(withoutIndexes(a.Path), "an argument")),
+				Evidence: []string{
+					fmt.Sprintf("step %d wrote %s", step.Caller.Number, c.assignment(a)),
+					"that value is in no message of the user, no result and no instruction",
+				},
+				Problem: step.Tool + " " + withoutIndexes(a.Path) + " invented",
+			})
+			break
+		}
+	}
+}

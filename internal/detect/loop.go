@@ -1,0 +1,103 @@
+package detect
+
+import (
+	"fmt"
+
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// loop finds a call, alone or in a cycle, that is made again and again and brings nothing new. The threshold is
+// the number of calls. Paging changes the arguments, and polling ends in a new result.
+var loop = &Detector{Name: "loop", Threshold: 3, needs: []need{needArguments, needResults}, check: func(c *Case, threshold float64) {
+	type call struct {
+		tool      string
+		arguments uint64
+	}
+	var all []*repetition
+	open := map[call]*repetition{}
+	for _, step := range c.Run.Steps {
+		if step.Kind == run.UserTurn {
+			clear(open)
+		}
+		if f := c.Failures.Of(step); step.Arguments == nil || step.IsAnswer || (f != nil && f.Reason.Passing()) {
+			continue
+		}
+		key := call{step.Tool, payload.Digest(step.Arguments)}
+		r := open[key]
+		if r == nil && c.Writes(step) && c.Failures.Worked(step) {
+			clear(open) // The world has changed, so it is worth looking again.
+		}
+		if r == nil || !r.add(step) {
+			r = &repetition{steps: []*run.Step{step}}
+			open[key], all = r, append(all, r)
+		}
+	}
+	for _, r := range all {
+		recorded := r.steps[0].Output != nil || r.steps[0].Error != nil
+		if len(r.steps) >= max(2, int(threshold)) && !r.changed && recorded && c.wants(Hard) {
+			c.reportLoop(r.steps)
+		}
+	}
+}}
+
+// repetition is the calls with equal arguments and results.
+type repetition struct {
+	steps []*run.Step
+	// changed is set when the same call later brought another result.
+	changed bool
+}
+
+func (r *repetition) add(step *run.Step) bool {
+	last := r.steps[len(r.steps)-1]
+	if step.Output != last.Output && !step.Unanswered {
+		r.changed = true
+		return false
+	}
+	if step.Caller == nil || step.Caller != last.Caller {
+		r.steps = append(r.steps, step)
+	}
+	return true
+}
+
+var stillWaiting = text.NewLexicon("pending, running, in progress, queued, processing, not ready, waiting")
+
+func (c *Case) reportLoop(steps []*run.Step) {
+	first, last := steps[0], steps[len(steps)-1]
+	const shortStatus = 40
+	result := c.Doc(first.Output).Words
+	if len(result) <= shortStatus && stillWaiting.In(result) && (c.Run.Answer != nil || !c.Over()) {
+		return
+	}
+	weight, ending := Recovered, "the run got out of it"
+	if c.cameToNothing() && !c.movedOn(last) {
+		weight, ending = Hard, "the run stopped there, with nothing to show for it"
+	} else if c.Run.Answer == nil && !c.movedOn(last) {
+		weight, ending = Soft, "the rest of the run was not seen"
+	}
+	blamed := steps[1]
+	if blamed.Caller != nil {
+		blamed = blamed.Caller
+	}
+	c.report(Finding{
+		Step: blamed, Symptom: last, Weight: weight, Fault: verdict.FaultAgent,
+		Summary: fmt.Sprintf("%s began to repeat a call of %s that brought nothing new", Title(blamed), c.tool(first)),
+		Evidence: []string{
+			fmt.Sprintf("from step %d to step %d, %s was called %d times with %s", first.Number, last.Number, c.tool(first), len(steps), c.quote(first.Arguments.Value)),
+			"each call had the same result", ending,
+		},
+		Problem: first.Tool,
+	})
+}
+
+// movedOn reports whether the user spoke, or a call brought a new result, after step.
+func (c *Case) movedOn(step *run.Step) bool {
+	for _, p := range c.Passages() {
+		if p.Step.Number > step.Number && !p.Context && p.Supplied() && !p.Step.IsAnswer && c.Failures.Worked(p.Step) {
+			return true
+		}
+	}
+	return false
+}

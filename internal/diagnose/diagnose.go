@@ -1,0 +1,42 @@
+// Package diagnose turns a run into a verdict by calling the stages in order. It has no clock, no I/O and no state,
+// so the Collector, the command and a test all give the same answer.
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/rank"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// Options are a user's settings. The zero value is the default.
+type Options struct {
+	Detectors detect.Configs
+}
+
+// Run diagnoses r.
+func Run(r *run.Run, options Options) verdict.Verdict {
+	library := text.NewLibrary()
+	defer library.Release()
+	c := detect.NewCase(r, library)
+	findings, unchecked := detect.Run(c, options.Detectors)
+
+	v := verdict.New()
+	v.TraceID, v.SpanID, v.Time = r.TraceID.String(), r.SpanID.String(), r.End
+	v.Service, v.Agent = verdict.ServiceName(r.Service), c.Masker.Quote(r.Agent, verdict.MaxNameBytes)
+	v.Partial, v.Unchecked, v.Skipped = r.Partial, unchecked, slices.Clone(r.Skipped)
+	v.Outcome = outcome(c, findings)
+	v.Summary = summaries[v.Outcome]
+	addClaims(&v, c)
+
+	switch v.Outcome {
+	case verdict.OutcomeFailed:
+		blame(&v, c, rank.Failed(c, findings))
+	case verdict.OutcomeSuspect, verdict.OutcomeRecovered:
+		blame(&v, c, rank.ByEvidence(c, slices.DeleteFunc(findings, func(f detect.Finding) bool { return !bearsOn(v.Outcome, f) })))
+	}
+	return v
+}

@@ -1,0 +1,59 @@
+package flow
+
+import (
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+)
+
+// Argument is one scalar of a call's arguments, or of any other JSON.
+type Argument struct {
+	// Path leads to it, as in "flights.0.date". Name is the last key on the way. Both are empty for plain text.
+	Path, Name string
+	Value      string
+	Type       gjson.Type
+}
+
+const (
+	maxArguments     = 256
+	maxArgumentDepth = 8
+)
+
+// Arguments lists the scalars of a JSON text, or the text itself if it is no JSON.
+func (g *Graph) Arguments(t *run.Text) []Argument {
+	arguments, known := g.arguments[t]
+	switch {
+	case known || t == nil:
+		return arguments
+	case text.LooksLikeJSON(t.Value):
+		arguments = flatten(nil, gjson.Parse(t.Value), Argument{}, 0)
+	default:
+		arguments = []Argument{{Value: t.Value, Type: gjson.String}}
+	}
+	g.arguments[t] = arguments
+	return arguments
+}
+
+func flatten(into []Argument, value gjson.Result, at Argument, depth int) []Argument {
+	if value.Type != gjson.JSON || depth == maxArgumentDepth {
+		at.Value, at.Type = value.String(), value.Type
+		return append(into, at)
+	}
+	for key, child := range value.ForEach {
+		if len(into) >= maxArguments {
+			break
+		}
+		inner := Argument{Path: key.Str, Name: key.Str}
+		if key.Type != gjson.String {
+			inner = Argument{Path: strconv.Itoa(int(key.Num)), Name: at.Name}
+		}
+		if at.Path != "" {
+			inner.Path = at.Path + "." + inner.Path
+		}
+		into = flatten(into, child, inner, depth+1)
+	}
+	return into
+}

@@ -1,0 +1,58 @@
+package flow
+
+import (
+	"math"
+	"slices"
+
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+)
+
+// With many figures to choose from, some sum matches any number, so only the latest are tried.
+const (
+	maxOperands = 48
+	maxFactor   = 12
+)
+
+// Computed reports whether the figure v follows from figures supplied shortly before step: by rounding, as the sum,
+// difference, product or share of two, as a small multiple of one, or as the total of several that stand together.
+func (g *Graph) Computed(v text.Value, step *run.Step) bool {
+	if v.Kind != text.Figure {
+		return false
+	}
+	tolerance := 0.5*math.Pow10(-int(v.Decimals)) + 1e-9
+	is := func(n float64) bool { return math.Abs(n-v.Number) <= tolerance }
+	operands := g.figuresBefore(step)
+	for i, a := range operands {
+		if times := math.Round(v.Number / a); times >= 1 && times <= maxFactor && is(a*times) {
+			return true
+		}
+		total := a
+		for _, b := range operands[i+1:] {
+			total += b
+			if is(total) || is(a+b) || is(math.Abs(a-b)) || is(a*b) || is(a*b/100) || is(a/b) || is(b/a) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (g *Graph) figuresBefore(step *run.Step) (figures []float64) {
+	const maxValuesRead = 8 * maxOperands
+	read := 0
+	for _, p := range slices.Backward(g.passages) {
+		if !p.Precedes(step) || !p.Supplied() {
+			continue
+		}
+		for _, v := range g.Doc(p.Text).Values {
+			if read++; read > maxValuesRead || len(figures) == maxOperands {
+				return figures
+			}
+			if v.Kind == text.Figure && v.Number != 0 {
+				figures = append(figures, v.Number)
+			}
+		}
+	}
+	return figures
+}
