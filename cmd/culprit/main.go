@@ -1,0 +1,61 @@
+// Command culprit names the step that made an AI agent's run fail, from its OpenTelemetry trace.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/culprit/culprit/internal/report"
+)
+
+func main() {
+	os.Exit(execute(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// exitStatus ends a command that has already said why.
+type exitStatus int
+
+const (
+	exitVerdict exitStatus = 1 // a verdict matched --fail-on
+	exitTrouble exitStatus = 2 // bad usage, or input that could not be read
+)
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "culprit",
+		Short:         "Name the step that made an AI agent's run fail, from its OpenTelemetry trace",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		root.Version = info.Main.Version
+	}
+	root.AddCommand(
+		newDiagnoseCommand(),
+		newStepsCommand(),
+	)
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	err := root.ExecuteContext(ctx)
+	var status exitStatus
+	if err != nil && !errors.As(err, &status) {
+		complain(stderr, err)
+		status = exitTrouble
+	}
+	return int(status)
+}
+
+func complain(stderr io.Writer, err error) {
+	fmt.Fprintln(stderr, "culprit:", report.Printable(err.Error()))
+}

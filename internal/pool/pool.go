@@ -1,0 +1,129 @@
+// Package pool diagnoses traces that are all at hand, as in files. It is to the command what the buffer of open
+// traces is to the processor, with no clock: a trace is complete when the input ends.
+package pool
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/dialect"
+	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// Pool gathers spans and log records by trace.
+type Pool struct {
+	engine *engine.Engine
+	byID   map[pcommon.TraceID]*dialect.Trace
+	traces []*dialect.Trace
+}
+
+// Result is a run and the verdict on it.
+type Result struct {
+	Run     *run.Run
+	Verdict verdict.Verdict
+	// Recorded is set when the spans already carry this very verdict.
+	Recorded bool
+	// Err is set, and Verdict is not, when the diagnosis itself failed.
+	Err   error
+	trace *dialect.Trace
+}
+
+// New returns an empty pool.
+func New(e *engine.Engine) *Pool {
+	return &Pool{engine: e, byID: map[pcommon.TraceID]*dialect.Trace{}}
+}
+
+func (p *Pool) trace(id pcommon.TraceID) *dialect.Trace {
+	trace := p.byID[id]
+	if trace == nil {
+		trace = p.engine.Reader().NewTrace(id)
+		p.byID[id], p.traces = trace, append(p.traces, trace)
+	}
+	return trace
+}
+
+// AddTraces reads the spans, and keeps nothing of the batch.
+func (p *Pool) AddTraces(traces ptrace.Traces) {
+	for span := range dialect.Spans(traces) {
+		p.trace(span.Span.TraceID()).AddSpan(span)
+	}
+}
+
+// AddLogs reads the log records that hold content or outcomes.
+func (p *Pool) AddLogs(logs plog.Logs) {
+	for _, resourceLogs := range logs.ResourceLogs().All() {
+		for _, scopeLogs := range resourceLogs.ScopeLogs().All() {
+			for _, record := range scopeLogs.LogRecords().All() {
+				if p.engine.Reader().WantsLog(record) {
+					p.trace(record.TraceID()).AddLog(record)
+				}
+			}
+		}
+	}
+}
+
+// Traces is the number of traces seen, with or without an agent.
+func (p *Pool) Traces() int { return len(p.traces) }
+
+// Runs returns the runs in the order in which their traces first appeared, each joined to its earlier turns.
+// They are not yet diagnosed.
+func (p *Pool) Runs() []Result {
+	results := make([]Result, len(p.traces))
+	onAllCores(len(results), func(i int) { results[i] = Result{Run: p.traces[i].Run(), trace: p.traces[i]} })
+	results = slices.DeleteFunc(results, func(r Result) bool { return r.Run == nil })
+
+	conversations := map[[2]string][]*Result{}
+	for i := range results {
+		if r := results[i].Run; r.Conversation != "" {
+			key := [2]string{r.Service, r.Conversation}
+			conversations[key] = append(conversations[key], &results[i])
+		}
+	}
+	for _, turns := range conversations {
+		slices.SortStableFunc(turns, func(a, b *Result) int { return a.Run.Start.Compare(b.Run.Start) })
+		var earlier []*run.Run
+		for _, turn := range turns {
+			earlier = append(earlier[max(0, len(earlier)-run.MaxEarlierTurns):], turn.Run)
+			turn.Run = turn.Run.Following(earlier)
+		}
+	}
+	return results
+}
+
+// Diagnose returns Runs with their verdicts.
+func (p *Pool) Diagnose() []Result {
+	results := p.Runs()
+	onAllCores(len(results), func(i int) {
+		r := &results[i]
+		defer func() {
+			if cause := recover(); cause != nil {
+				r.Err = fmt.Errorf("trace %s: the diagnosis failed, which is a fault of Culprit's: %v", r.Run.TraceID, cause)
+			}
+		}()
+		v, changed := p.engine.Diagnose(r.Run).After(r.trace.Recorded())
+		r.Verdict, r.Recorded = v, !changed
+	})
+	return results
+}
+
+func onAllCores(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}
