@@ -1,0 +1,265 @@
+package assemble
+
+import (
+	"container/heap"
+	"container/list"
+	"sync"
+	"time"
+)
+
+// buffer owns every trace that we know of: when it completes, what it costs and when it is forgotten.
+// It does no parsing and no I/O, so its one lock is only ever held briefly.
+type buffer struct {
+	timing   Timing
+	maxBytes int
+	hold     bool
+	monitor  Monitor
+
+	mu       sync.Mutex
+	entries  map[key]*entry
+	open     byDeadline
+	finished list.List // of *entry, oldest first
+	turns    map[conversation][]*entry
+	passed   passedSpans
+	decided  decidedTraces
+
+	bytes [stateCount]int
+	// outbound is the size of the shipments that have not been taken yet, and outboundSpans their held spans.
+	outbound, outboundSpans int
+	// room is closed when the buffer is no longer full. It is nil while nobody waits.
+	room    chan struct{}
+	waiters int
+
+	jobs []job
+	work *sync.Cond
+	// busy counts the visits and jobs under way, any of which can lead to another job.
+	busy   int
+	closed bool
+}
+
+// job is a completed run on its way to a worker.
+type job struct {
+	entry *entry
+	held  held
+	cut   Cut
+}
+
+func newBuffer(s *Settings) *buffer {
+	b := &buffer{
+		timing: s.Timing, maxBytes: s.MaxBytes, hold: s.Hold, monitor: s.Monitor,
+		entries: map[key]*entry{}, turns: map[conversation][]*entry{},
+	}
+	b.work = sync.NewCond(&b.mu)
+	return b
+}
+
+// move takes e out of the index of its state and counts it, at its present size, under another.
+func (b *buffer) move(e *entry, to state) {
+	switch e.state {
+	case stateOpen:
+		heap.Remove(&b.open, e.heapIndex)
+	case stateFinished:
+		b.finished.Remove(e.listElement)
+		e.listElement = nil
+	}
+	b.bytes[e.state] -= e.counted
+	e.state, e.counted = to, e.size()
+	b.bytes[e.state] += e.counted
+}
+
+// place puts an entry that is not with a worker where it now belongs.
+func (b *buffer) place(e *entry, now time.Time) {
+	switch {
+	case e.hasNews:
+		if e.state != stateOpen {
+			e.opened = now
+		}
+		b.move(e, stateOpen)
+		e.deadline = e.quietAt(b.timing)
+		if oldAt := e.opened.Add(b.timing.MaxAge + e.grace); oldAt.Before(e.deadline) {
+			e.deadline = oldAt
+		}
+		heap.Push(&b.open, e)
+		if b.closed {
+			b.complete(e, CutShutdown)
+		}
+	case e.visitors > 0:
+		b.move(e, stateVisited)
+	default:
+		b.move(e, stateFinished)
+		e.deadline = now.Add(b.timing.LateWindow)
+		e.listElement = b.finished.PushBack(e)
+	}
+}
+
+// complete hands an open entry to the workers.
+func (b *buffer) complete(e *entry, cut Cut) {
+	e.hasNews = false
+	if !e.hasAgent {
+		b.place(e, time.Now())
+		return
+	}
+	if cut != "" {
+		b.monitor.ReleasedEarly(cut)
+	}
+	b.jobs = append(b.jobs, job{entry: e, held: e.held, cut: cut})
+	b.outbound += e.held.size
+	e.held, e.released = held{}, true
+	b.move(e, stateClosing)
+	b.busy++
+	b.work.Signal()
+}
+
+func (b *buffer) forget(e *entry) {
+	b.move(e, stateVisited)
+	b.bytes[stateVisited] -= e.counted
+	delete(b.entries, e.key)
+	b.dropTurn(e)
+	if e.released && b.decided.add(e.key) {
+		b.monitor.LimitHit(LimitDecidedTraces)
+	}
+}
+
+// expire completes the runs and ends the late windows that are due.
+func (b *buffer) expire(now time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for len(b.open) > 0 && !b.open[0].deadline.After(now) {
+		switch e := b.open[0]; {
+		case e.quietAt(b.timing).After(e.deadline):
+			b.complete(e, CutMaxAge)
+		case e.visitors > 0:
+			// Spans are still being read, so it is not quiet. The last visitor sets the true deadline.
+			e.lastSeen = now.Add(time.Millisecond)
+			b.place(e, now)
+		default:
+			b.complete(e, "")
+		}
+	}
+	for e := b.oldestFinished(); e != nil && !e.deadline.After(now); e = b.oldestFinished() {
+		b.forget(e)
+	}
+	b.trim()
+}
+
+func (b *buffer) oldestFinished() *entry {
+	if front := b.finished.Front(); front != nil {
+		return front.Value.(*entry)
+	}
+	return nil
+}
+
+func (b *buffer) leavingBytes() int { return b.bytes[stateClosing] + b.outbound }
+
+func (b *buffer) keptBytes() int {
+	return b.bytes[stateVisited] + b.bytes[stateOpen] + b.bytes[stateFinished]
+}
+
+func (b *buffer) full() bool { return b.keptBytes()+b.leavingBytes() >= b.maxBytes }
+
+// crowded leaves a quarter of the budget to runs on their way out, so that senders are only pushed back
+// when the way out is blocked.
+func (b *buffer) crowded() bool { return b.keptBytes() > b.maxBytes-b.maxBytes/4 }
+
+// trim makes room: finished runs go first, then the open ones that were closest to completing.
+func (b *buffer) trim() {
+	b.evictFinished()
+	for b.crowded() && len(b.open) > 0 {
+		b.complete(b.open[0], CutMemory)
+		b.evictFinished()
+	}
+	if b.room != nil && !b.full() {
+		close(b.room)
+		b.room = nil
+	}
+}
+
+func (b *buffer) evictFinished() {
+	for e := b.oldestFinished(); e != nil && (b.crowded() || b.full()); e = b.oldestFinished() {
+		b.monitor.LimitHit(LimitLateWindow)
+		b.forget(e)
+	}
+}
+
+// nextJob waits for a job. It returns false once the buffer is closed and no job can come any more.
+func (b *buffer) nextJob() (job, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for len(b.jobs) == 0 {
+		if b.closed && b.busy == 0 {
+			b.work.Broadcast()
+			return job{}, false
+		}
+		b.work.Wait()
+	}
+	next := b.jobs[0]
+	b.jobs[0], b.jobs = job{}, b.jobs[1:]
+	return next, true
+}
+
+// endJob takes the entry back from a worker, whose shipment has the given size and spans.
+// It reports whether more jobs are waiting.
+func (b *buffer) endJob(j job, after summary, size, spans int) (more bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.busy--
+	b.outbound += size - j.held.size
+	b.outboundSpans += spans
+	b.update(j.entry, after)
+	b.place(j.entry, time.Now())
+	if j.entry.state == stateFinished && b.hogs(j.entry) {
+		b.monitor.LimitHit(LimitLateWindow)
+		b.forget(j.entry)
+	}
+	b.trim()
+	return len(b.jobs) > 0
+}
+
+// hogs reports whether e should make room by itself rather than push many smaller runs out.
+func (b *buffer) hogs(e *entry) bool {
+	return e.counted > b.maxBytes/4 && b.crowded()
+}
+
+func (b *buffer) update(e *entry, s summary) {
+	if s.version > e.summary.version {
+		e.summary = s
+		b.indexTurn(e)
+	}
+}
+
+// delivered frees what shipments took.
+func (b *buffer) delivered(size, spans int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.outbound -= size
+	b.outboundSpans -= spans
+	b.trim()
+}
+
+// close completes every open run. Spans that come afterwards pass by.
+func (b *buffer) close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.closed = true
+	for len(b.open) > 0 {
+		b.complete(b.open[0], CutShutdown)
+	}
+	b.work.Broadcast()
+}
+
+func (b *buffer) undeliveredSpans() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.outboundSpans
+}
+
+func (b *buffer) usage() Usage {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return Usage{
+		OpenRuns:      len(b.open),
+		OpenBytes:     b.bytes[stateVisited] + b.bytes[stateOpen],
+		LeavingBytes:  b.leavingBytes(),
+		FinishedBytes: b.bytes[stateFinished],
+	}
+}

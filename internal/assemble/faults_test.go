@@ -1,0 +1,353 @@
+package assemble
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/consumer/consumererror"
+	"go.opentelemetry.io/collector/extension/xextension/storage"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/assemble/deliver"
+	ct "github.com/culprit/culprit/internal/collectortest"
+	"github.com/culprit/culprit/internal/dialect"
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+var errDown = errors.New("the backend is down")
+
+func TestBatchIsSentAgainUntilItIsTaken(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		r.start().send(ct.AgentRun(1)...)
+		r.refuseWith(func(_ context.Context, traces ptrace.Traces) error {
+			traces.ResourceSpans().RemoveIf(func(ptrace.ResourceSpans) bool { return true })
+			return errDown
+		})
+		pass(time.Hour)
+		assert.Empty(t, r.got.Verdicts())
+		assert.Positive(t, r.Usage().LeavingBytes)
+		if r.Hold {
+			assert.NotEmpty(t, r.disk.Records(), "a span leaves the journal only once it is taken")
+		}
+		r.refuseWith(nil)
+		assert.Len(t, r.settle(), 1)
+		assert.InDelta(t, 960, r.counts.of("retried"), 250, "it backs off to a few seconds")
+	})
+}
+
+func TestOnlyAPermanentErrorDrops(t *testing.T) {
+	permanent := consumererror.NewPermanent(errDown)
+	for name, c := range map[string]struct {
+		err     error
+		dropped int
+	}{
+		"permanent":                  {permanent, 4},
+		"permanent for many reasons": {consumererror.NewPermanent(errors.Join(errDown, errDown)), 4},
+		"from both exporters":        {errors.Join(permanent, permanent), 4},
+		"from one exporter of two":   {errors.Join(permanent, errDown), 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inHold(t, func(t *testing.T, r *rig) {
+				r.start().failWith(c.err)
+				r.send(ct.AgentRun(1)...)
+				pass(time.Minute)
+				r.refuseWith(nil)
+				pass(time.Minute)
+				assert.Equal(t, c.dropped, r.counts.of("dropped"))
+				assert.Equal(t, 4-c.dropped, r.got.Spans())
+				assert.Empty(t, r.disk.Records())
+			})
+		})
+	}
+}
+
+func TestErrorForPassingSpansReachesTheSender(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		spans := slices.Concat(ct.AgentRun(1), ct.PlainTrace(2, 3))
+		r.start().failWith(errDown)
+		require.ErrorIs(t, r.try(t.Context(), spans...), errDown)
+		r.refuseWith(nil)
+		r.send(spans...)
+		assert.Len(t, r.settle(), 1)
+		assert.Equal(t, 7, r.got.Spans())
+	})
+}
+
+func TestBlockedConsumerPushesBack(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		var calls atomic.Int32
+		unblock := make(chan struct{})
+		r.MaxBytes = 1 << 20
+		r.start().refuseWith(func(_ context.Context, traces ptrace.Traces) error {
+			if len(slices.Collect(verdict.All(traces))) > 0 {
+				calls.Add(1)
+				<-unblock
+			}
+			return nil
+		})
+		var err error
+		accepted := -1
+		for ; err == nil && accepted < 10_000; accepted++ {
+			err = r.try(t.Context(), ct.AgentRun(accepted+1)...)
+		}
+		require.ErrorIs(t, err, ErrFull)
+		assert.False(t, consumererror.IsPermanent(err))
+		assert.Equal(t, 4, r.counts.of("refused"))
+		assert.LessOrEqual(t, int(calls.Load()), deliver.Senders)
+		usage := r.Usage()
+		assert.InEpsilon(t, r.MaxBytes, usage.OpenBytes+usage.LeavingBytes+usage.FinishedBytes, 0.25)
+		r.send(ct.PlainTrace(20_000, 3)...)
+
+		close(unblock)
+		r.send(ct.AgentRun(accepted)...)
+		assert.Len(t, r.settle(), accepted+1)
+	})
+}
+
+func TestShutdownWithTheConsumerDown(t *testing.T) {
+	block := func(ctx context.Context, _ ptrace.Traces) error { <-ctx.Done(); return ctx.Err() }
+	t.Run("the journal keeps the spans", func(t *testing.T) {
+		inHold(t, func(t *testing.T, r *rig) {
+			r.start().send(ct.AgentRun(1)...)
+			r.refuseWith(block)
+			began := time.Now()
+			require.NoError(t, r.Shutdown(context.Background()))
+			assert.Equal(t, deliver.Patience, time.Since(began))
+
+			r.refuseWith(nil)
+			verdicts := r.start().settle()
+			require.Len(t, verdicts, 1)
+			assert.False(t, verdicts[0].Partial)
+		})
+	})
+	t.Run("without one the loss is reported", func(t *testing.T) {
+		inHold(t, func(t *testing.T, r *rig) {
+			r.disk = nil
+			r.start().send(ct.AgentRun(1)...)
+			r.failWith(errDown)
+			require.ErrorContains(t, r.Shutdown(context.Background()), "lost 4 held spans")
+		})
+	})
+}
+
+func TestSpansComeBackAfterACrash(t *testing.T) {
+	inBothModes(t, func(t *testing.T, after *rig) {
+		before := newRig(t, true).start()
+		before.send(ct.AgentRun(1)...)
+		pass(timing.RootWait)
+		writes := before.disk.Batches()
+		before.send(slices.Concat(ct.FailedRun(2)[:2], ct.AgentRun(3))...)
+		assert.Equal(t, writes+1, before.disk.Batches(), "one write for each request")
+
+		after.disk = before.disk.Clone()
+		after.sent.Add(ct.Batch(slices.Concat(ct.FailedRun(2), ct.AgentRun(3))...))
+		after.start().send(ct.FailedRun(2)[2:]...)
+		before.send(ct.FailedRun(2)[2:]...)
+		verdicts := after.settle()
+		assert.Equal(t, 8, after.got.Spans(), "the run that was delivered does not come back")
+		assert.ElementsMatch(t, before.settle()[1:], verdicts, "the crash changes no verdict")
+	})
+}
+
+func TestDamagedRecordCostsOnlyItsOwnSpans(t *testing.T) {
+	inHold(t, func(t *testing.T, after *rig) {
+		before := newRig(t, true).start()
+		before.send(slices.Concat(ct.AgentRun(1), ct.AgentRun(2), ct.AgentRun(3))...)
+		after.disk = before.disk.Clone()
+		torn := after.disk.Records()[1]
+		value, err := after.disk.Get(t.Context(), torn)
+		require.NoError(t, err)
+		require.NoError(t, after.disk.Set(t.Context(), torn, value[:len(value)/2]))
+
+		after.sent.Add(ct.Batch(slices.Concat(ct.AgentRun(1), ct.AgentRun(3))...))
+		assert.Len(t, after.start().settle(), 2)
+		assert.Equal(t, 1, after.counts.of(JournalRead))
+	})
+}
+
+func TestFullDiskPassesSpansOn(t *testing.T) {
+	inHold(t, func(t *testing.T, r *rig) {
+		spans := ct.FailedRun(1)
+		r.start().send(spans[:2]...)
+		r.disk.Fail(storage.ErrStorageFull)
+		r.send(spans[2:]...)
+		assert.Equal(t, 2, r.got.Spans(), "what is not on disk is not held")
+		pass(timing.RootWait)
+		assert.Equal(t, verdict.OutcomeFailed, r.onlyVerdict().Outcome)
+		assert.Equal(t, 1, r.counts.of(JournalWrite))
+		assert.Equal(t, 1, r.counts.of(JournalDelete))
+
+		r.disk.Fail(nil)
+		r.send(ct.AgentRun(2)...)
+		assert.Len(t, r.settle(), 2)
+	})
+}
+
+func TestPanicCostsOneVerdict(t *testing.T) {
+	isFirst := func(id [16]byte) bool { return id == ct.TraceID(1) }
+	for name, sabotage := range map[string]func(*rig){
+		"in diagnosis": func(r *rig) {
+			diagnose := r.Diagnose
+			r.Diagnose = func(found *run.Run) verdict.Verdict {
+				if isFirst(found.TraceID) {
+					panic("bug")
+				}
+				return diagnose(found)
+			}
+		},
+		"in reading": func(r *rig) {
+			r.Reader = dialect.NewReader(dialect.Options{FailedWhen: func(s dialect.Span) bool {
+				if isFirst(s.Span.TraceID()) {
+					panic("bug")
+				}
+				return false
+			}})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothModes(t, func(t *testing.T, r *rig) {
+				sabotage(r)
+				r.start().send(slices.Concat(ct.AgentRun(1), ct.AgentRun(2))...)
+				r.settle()
+				assert.Equal(t, ct.TraceID(2).String(), r.onlyVerdict().TraceID)
+				assert.Equal(t, 1, r.counts.of("panicked"))
+			})
+		})
+	}
+}
+
+func TestSlowRunDoesNotStallOthers(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		diagnose := r.Diagnose
+		r.Diagnose = func(found *run.Run) verdict.Verdict {
+			if found.TraceID == run.TraceID(ct.TraceID(1)) {
+				time.Sleep(time.Minute)
+			}
+			return diagnose(found)
+		}
+		r.start().send(ct.AgentRun(1)...)
+		pass(timing.RootWait)
+		r.send(ct.LateFailure(1))
+		r.send(ct.AgentRun(2)...)
+		pass(timing.RootWait)
+		assert.Equal(t, ct.TraceID(2).String(), r.onlyVerdict().TraceID)
+		pass(2 * time.Minute)
+		assert.Len(t, r.settle(), 3, "what came during a diagnosis revises it")
+	})
+}
+
+func TestTenTimesTheBufferOfOpenRuns(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		const runs = 500
+		r.MaxBytes = 1 << 20
+		r.start()
+		for i := range runs {
+			r.send(ct.ToolStep(i, 2, 20<<10))
+			usage := r.Usage()
+			require.Less(t, usage.OpenBytes+usage.LeavingBytes+usage.FinishedBytes, r.MaxBytes*5/4)
+		}
+		verdicts := r.settle()
+		assert.Len(t, verdicts, runs)
+		partial := slices.DeleteFunc(verdicts, func(v verdict.Verdict) bool { return !v.Partial })
+		assert.Greater(t, len(partial), runs*8/10)
+		assert.Len(t, partial, r.counts.of(CutMemory))
+	})
+}
+
+func TestFinishedRunsMakeRoomFirst(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		r.MaxBytes = 1 << 20
+		r.start()
+		for i := range 12 {
+			r.send(append(ct.AgentRun(i), ct.ToolStep(i, 5, 100<<10))...)
+			pass(timing.RootWait)
+		}
+		assert.Len(t, r.settle(), 12)
+		assert.Positive(t, r.counts.of(LimitLateWindow))
+		assert.Zero(t, r.counts.of(CutMemory))
+	})
+}
+
+func TestHugeRunDoesNotPushOthersOut(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		r.MaxBytes = 1 << 20
+		r.start().send(ct.AgentRun(1)...)
+		for id := 2; id < 40; id++ {
+			r.send(ct.ToolStep(2, id, 100<<10))
+			synctest.Wait()
+		}
+		for _, v := range r.settle() {
+			assert.Equal(t, v.TraceID == ct.TraceID(2).String(), v.Partial)
+		}
+		assert.Len(t, r.got.Verdicts(), 2)
+	})
+}
+
+func TestOutputIsMergedAndBounded(t *testing.T) {
+	inHold(t, func(t *testing.T, r *rig) {
+		r.start()
+		for id := 5; id < 40; id++ {
+			r.send(ct.ToolStep(1, id, 200<<10))
+		}
+		r.send(ct.AgentRun(1)...)
+		pass(timing.RootWait)
+		batches := r.output()
+		require.Len(t, batches, 3)
+		assert.True(t, verdict.IsOn(ct.Spans(batches[0])[0].Span), "the verdict leaves first")
+
+		// One sender is kept busy, so that the runs gather as they do under load.
+		r.refuseWith(func(context.Context, ptrace.Traces) error { time.Sleep(time.Millisecond); return nil })
+		for i := 2; i < 202; i++ {
+			r.send(ct.AgentRun(i)...)
+		}
+		r.settle()
+		assert.LessOrEqual(t, len(r.output()), 3+2*deliver.Senders)
+		for _, batch := range r.output() {
+			assert.LessOrEqual(t, len(ct.Marshal(batch)), deliver.MaxBatchBytes)
+			assert.Equal(t, 1, batch.ResourceSpans().Len())
+			assert.Equal(t, 1, batch.ResourceSpans().At(0).ScopeSpans().Len())
+		}
+	})
+}
+
+func TestLargeResourceIsNotMultipliedPastTheBuffer(t *testing.T) {
+	inHold(t, func(t *testing.T, r *rig) {
+		r.MaxBytes = 1 << 20
+		shared := ct.AgentRun(0)[0]
+		shared.Resource.Resource().Attributes().PutStr("manifest", strings.Repeat("x", 100<<10))
+		var spans []ct.Span
+		for i := range 50 {
+			spans = append(spans, ct.Span{Resource: shared.Resource, Scope: shared.Scope, Span: ct.AgentRun(i)[0].Span})
+		}
+		r.start().send(spans...)
+		assert.LessOrEqual(t, len(r.disk.Records()), 10)
+		assert.Positive(t, r.counts.of(LimitHold))
+		assert.Len(t, r.settle(), 50)
+	})
+}
+
+func TestCachesHaveAFixedSize(t *testing.T) {
+	var passed passedSpans
+	var decided decidedTraces
+	const spans, traces = 100, 3 * decidedHalf
+	for i := range spans {
+		passed.add(key{trace: ct.TraceID(i)}, passedSpan{size: passedHalfBytes / 10})
+	}
+	assert.Empty(t, passed.take(key{trace: ct.TraceID(spans - 21)}))
+	assert.Len(t, passed.take(key{trace: ct.TraceID(spans - 20)}), 1)
+	for i := range traces {
+		decided.add(key{trace: ct.TraceID(i)})
+	}
+	assert.False(t, decided.has(key{trace: ct.TraceID(decidedHalf - 1)}))
+	assert.True(t, decided.has(key{trace: ct.TraceID(decidedHalf)}))
+	assert.False(t, decided.has(key{tenant: "other", trace: ct.TraceID(decidedHalf)}))
+}

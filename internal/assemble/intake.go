@@ -1,0 +1,145 @@
+package assemble
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/plog"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/assemble/deliver"
+	"github.com/culprit/culprit/internal/dialect"
+)
+
+// graceKey marks the context of spans that pass ahead of their verdict. A second processor in the pipeline
+// waits that much longer, finds the verdict, and does not give it again.
+type graceKey struct{}
+
+// ConsumeTraces passes spans on or holds them. When it returns nil, every span is with the next consumer or held.
+func (a *Assembler) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {
+	in := arrival{tenant: deliver.TenantOf(ctx, a.MetadataKeys), traces: traces}
+	in.grace, _ = ctx.Value(graceKey{}).(time.Duration)
+	a.survive(pcommon.TraceID{}, func() { a.survey(&in) })
+	visits, err := a.buffer.admit(ctx, &in)
+	if err != nil {
+		a.Monitor.Refused(traces.SpanCount())
+		return err
+	}
+	if len(visits) == 0 {
+		return a.Next.ConsumeTraces(ctx, traces)
+	}
+
+	a.read(visits)
+	heldTraces := a.hold(ctx, in.tenant, visits)
+	a.buffer.commit(visits)
+	if len(heldTraces) > 0 {
+		removeTraces(traces, heldTraces)
+		if traces.ResourceSpans().Len() == 0 {
+			return nil
+		}
+	}
+	return a.Next.ConsumeTraces(context.WithValue(ctx, graceKey{}, in.grace+a.RootWait+time.Second), traces)
+}
+
+// survey finds the traces that have an agent span, and copies the roots and errors of the others.
+func (a *Assembler) survey(in *arrival) {
+	var (
+		notable   []dialect.Span
+		lastAgent pcommon.TraceID
+	)
+	for span := range allSpans(in.traces) {
+		id := span.Span.TraceID()
+		if id == lastAgent || id.IsEmpty() {
+			continue
+		}
+		switch a.Reader.Classify(span) {
+		case dialect.Agent:
+			if in.agents == nil {
+				in.agents = map[pcommon.TraceID]bool{}
+			}
+			in.agents[id], lastAgent = true, id
+		case dialect.Notable:
+			notable = append(notable, span)
+		}
+	}
+	others := notable[:0]
+	for _, span := range notable {
+		if !in.agents[span.Span.TraceID()] {
+			others = append(others, span)
+		}
+	}
+	in.notable = copySpans(others)
+}
+
+// ReadLogs joins log records to their traces, whichever comes first. It changes nothing in logs and keeps none of it.
+func (a *Assembler) ReadLogs(ctx context.Context, logs plog.Logs) {
+	var visits []*visit
+	byTrace := map[pcommon.TraceID]*visit{}
+	a.survive(pcommon.TraceID{}, func() {
+		for record := range allRecords(logs) {
+			id := record.TraceID()
+			if id.IsEmpty() || !a.Reader.WantsLog(record) {
+				continue
+			}
+			v := byTrace[id]
+			if v == nil {
+				v = &visit{trace: id}
+				byTrace[id], visits = v, append(visits, v)
+			}
+			v.logs = append(v.logs, record)
+		}
+	})
+	if len(visits) == 0 {
+		return
+	}
+	visits = a.buffer.admitLogs(deliver.TenantOf(ctx, a.MetadataKeys), visits)
+	a.read(visits)
+	a.buffer.commit(visits)
+}
+
+func (a *Assembler) read(visits []*visit) {
+	for _, v := range visits {
+		v.added, v.summary = v.entry.reading.add(a, v.trace, v)
+	}
+}
+
+func allSpans(traces ptrace.Traces) iter.Seq[dialect.Span] {
+	return func(yield func(dialect.Span) bool) {
+		for _, resource := range traces.ResourceSpans().All() {
+			for _, scope := range resource.ScopeSpans().All() {
+				for _, span := range scope.Spans().All() {
+					if !yield(dialect.Span{Resource: resource, Scope: scope, Span: span}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func allRecords(logs plog.Logs) iter.Seq[plog.LogRecord] {
+	return func(yield func(plog.LogRecord) bool) {
+		for _, resource := range logs.ResourceLogs().All() {
+			for _, scope := range resource.ScopeLogs().All() {
+				for _, record := range scope.LogRecords().All() {
+					if !yield(record) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// removeTraces takes the spans of the given traces out of a batch, and the scopes and resources left empty.
+func removeTraces(traces ptrace.Traces, ids map[pcommon.TraceID]bool) {
+	traces.ResourceSpans().RemoveIf(func(resource ptrace.ResourceSpans) bool {
+		resource.ScopeSpans().RemoveIf(func(scope ptrace.ScopeSpans) bool {
+			scope.Spans().RemoveIf(func(span ptrace.Span) bool { return ids[span.TraceID()] })
+			return scope.Spans().Len() == 0
+		})
+		return resource.ScopeSpans().Len() == 0
+	})
+}

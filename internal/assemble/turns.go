@@ -1,0 +1,66 @@
+package assemble
+
+import (
+	"slices"
+
+	"github.com/culprit/culprit/internal/assemble/deliver"
+	"github.com/culprit/culprit/internal/run"
+)
+
+// maxTurns bounds the work for each run when an application gives all of its traffic one conversation id.
+const maxTurns = 256
+
+// conversation keys the turns that belong together. The zero value is none.
+type conversation struct {
+	tenant      deliver.Tenant
+	service, id string
+}
+
+func conversationOf(tenant deliver.Tenant, r *run.Run) conversation {
+	if r == nil || r.Conversation == "" {
+		return conversation{}
+	}
+	return conversation{tenant: tenant, service: r.Service, id: r.Conversation}
+}
+
+func (b *buffer) indexTurn(e *entry) {
+	c := conversationOf(e.key.tenant, e.summary.turn)
+	if c == e.conversation {
+		return
+	}
+	b.dropTurn(e)
+	if c == (conversation{}) {
+		return
+	}
+	turns := b.turns[c]
+	if len(turns) == maxTurns {
+		b.monitor.LimitHit(LimitTurns)
+		turns = slices.Delete(turns, 0, 1)
+	}
+	e.conversation, b.turns[c] = c, append(turns, e)
+}
+
+func (b *buffer) dropTurn(e *entry) {
+	turns := slices.DeleteFunc(b.turns[e.conversation], func(turn *entry) bool { return turn == e })
+	if len(turns) == 0 {
+		delete(b.turns, e.conversation)
+	} else {
+		b.turns[e.conversation] = turns
+	}
+	e.conversation = conversation{}
+}
+
+// otherTurns returns the runs of r's conversation that have ended and are still remembered, without e's own.
+func (b *buffer) otherTurns(e *entry, r *run.Run) (turns []*run.Run) {
+	if r.Conversation == "" {
+		return nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, turn := range b.turns[conversationOf(e.key.tenant, r)] {
+		if turn != e {
+			turns = append(turns, turn.summary.turn)
+		}
+	}
+	return turns
+}

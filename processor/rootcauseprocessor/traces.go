@@ -1,0 +1,88 @@
+package rootcauseprocessor
+
+import (
+	"context"
+	"fmt"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/extension/xextension/storage"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.opentelemetry.io/collector/processor"
+
+	"github.com/culprit/culprit/internal/assemble"
+	"github.com/culprit/culprit/internal/engine"
+)
+
+type tracesProcessor struct {
+	id        component.ID
+	storage   *component.ID
+	assembler *assemble.Assembler
+	telemetry *telemetry
+	release   func()
+}
+
+func newTracesProcessor(set processor.Settings, config *Config, next consumer.Traces, release func()) (*tracesProcessor, error) {
+	diagnosis, err := engine.New(config.Diagnosis, set.TelemetrySettings)
+	if err != nil {
+		return nil, err
+	}
+	telemetry, err := newTelemetry(set)
+	if err != nil {
+		return nil, err
+	}
+	assembler := assemble.New(assemble.Settings{
+		Hold: config.holds(),
+		Timing: assemble.Timing{
+			RootWait: config.RootWait, IdleTimeout: config.IdleTimeout, MaxAge: config.MaxAge, LateWindow: config.LateWindow,
+		},
+		MaxBytes:     config.MaxBufferMiB << 20,
+		MetadataKeys: config.MetadataKeys,
+		Reader:       diagnosis.Reader(),
+		Diagnose:     diagnosis.Diagnose,
+		Next:         next,
+		Monitor:      telemetry,
+		Logger:       set.Logger,
+	})
+	return &tracesProcessor{id: set.ID, storage: config.Storage, assembler: assembler, telemetry: telemetry, release: release}, nil
+}
+
+func (p *tracesProcessor) Capabilities() consumer.Capabilities {
+	return consumer.Capabilities{MutatesData: p.assembler.Hold}
+}
+
+func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error {
+	if err := p.telemetry.observe(p.assembler.Usage); err != nil {
+		return err
+	}
+	if p.storage == nil {
+		if p.assembler.Hold {
+			p.assembler.Logger.Warn("mode is hold and storage is not set, so a crash loses the spans that are being held")
+		}
+		return p.assembler.Start(ctx, nil)
+	}
+	// The journal is read in append mode too, so that changing the mode strands no span.
+	extension, found := host.GetExtensions()[*p.storage]
+	if !found {
+		return fmt.Errorf("storage: there is no extension %q; define it under extensions and list it in service::extensions", p.storage)
+	}
+	provider, isStorage := extension.(storage.Extension)
+	if !isStorage {
+		return fmt.Errorf("storage: %q is not a storage extension, such as file_storage", p.storage)
+	}
+	client, err := provider.GetClient(ctx, component.KindProcessor, p.id, "")
+	if err != nil {
+		return fmt.Errorf("storage: opening %q: %w", p.storage, err)
+	}
+	return p.assembler.Start(ctx, client)
+}
+
+func (p *tracesProcessor) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {
+	return p.assembler.ConsumeTraces(ctx, traces)
+}
+
+func (p *tracesProcessor) Shutdown(ctx context.Context) error {
+	defer p.release()
+	defer p.telemetry.builder.Shutdown()
+	return p.assembler.Shutdown(ctx)
+}
