@@ -31,6 +31,10 @@ integration: build
 	PATH="$(CURDIR)/_build/servers:$$PATH" go test -tags integration -count 1 -timeout 20m \
 		-run '^($(INTEGRATION_TESTS))$$' $(addprefix ./,$(sort $(dir $(INTEGRATION_FILES))))
 
+.PHONY: soak
+soak: bin/otelcol-culprit
+	go test -tags soak -count 1 -timeout 0 -parallel 2 -v -run '^TestSoak$$' ./internal/e2e
+
 lint: $(TOOLS)/golangci-lint
 	go vet -tags integration ./...
 	$(TOOLS)/golangci-lint run

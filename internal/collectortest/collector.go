@@ -76,6 +76,7 @@ type Collector struct {
 type process struct {
 	cmd                        *exec.Cmd
 	log                        *syncBuffer
+	ready                      time.Time
 	exited                     chan struct{}
 	http, grpc, spare, metrics string
 }
@@ -155,7 +156,7 @@ func (c *Collector) launch() error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.current = p
+	c.current, p.ready = p, time.Now()
 	return nil
 }
 
@@ -180,6 +181,8 @@ func (c *Collector) Log() string { return c.process().log.String() }
 // Stop sends SIGTERM, waits, and requires a clean exit. It returns what the process used in all.
 func (c *Collector) Stop() Usage {
 	c.tb.Helper()
+	// The Collector says that it is ready a moment before it catches signals, and gives no sign once it does.
+	time.Sleep(time.Until(c.process().ready.Add(300 * time.Millisecond)))
 	usage := c.end(syscall.SIGTERM)
 	require.True(c.tb, c.process().cmd.ProcessState.Success(), "the Collector ended with %s", c.process().cmd.ProcessState)
 	return usage
