@@ -1,0 +1,1 @@
+"""Records Python agent frameworks against a scripted model."""
