@@ -6,7 +6,9 @@ var (
 	givingUp = text.NewLexicon("sorry, apologize, apologise, apologies, unfortunately, i'm afraid, unable, not able, wasn't able, weren't able, " +
 		"could not, couldn't, cannot, can't, failed, did not work, didn't work, did not go through, didn't go through, unavailable, not available, " +
 		"not responding, is down, an error, went wrong, having trouble, ran into, try again, not found, no results, did not find, didn't find, " +
-		"found nothing, found no, no information, don't have, do not have, don't know, do not know, was not, wasn't, has not been, rejected, declined")
+		"found nothing, found no, no information, don't have, do not have, don't know, do not know, was not, wasn't, were not, weren't, " +
+		"has not been, have not been, hasn't been, haven't been, nothing has been, nothing was, no luck, rejected, declined, regret, " +
+		"a problem, an issue, not possible, isn't possible, timed out, gave up, give up")
 	success = text.NewLexicon("successfully, all set, is done, is confirmed, is booked, is scheduled, is reserved, is cancelled, is canceled, " +
 		"is on its way, is complete, are booked, you're booked, went through")
 	auxiliaries = text.NewLexicon("has been, have been, was, were, i have, i've, i, we have, we've, is now, are now, i just")

@@ -55,7 +55,8 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 		case step.Error != nil:
 			f.Message, kind = cmp.Or(step.Error.Message, step.Output), step.Error.Type
 		case step.Kind.Observes() || step.Kind == run.MemoryWrite:
-			if f.Message, f.Returned = step.Output, !step.Bare; !step.Bare && !IsError(library.Doc(step.Output)) {
+			result := library.Doc(step.Output)
+			if f.Message, f.Returned = step.Output, !step.Bare; !step.Bare && (step.IsAnswer || (!IsError(result) && !isMiss(step.Tool, result))) {
 				f = nil
 			}
 		case !step.Bare:

@@ -16,6 +16,7 @@ const (
 	Transient
 	Denied
 	NotFound
+	WrongType
 	Invalid
 )
 
@@ -30,13 +31,15 @@ var reasons = [...]*text.Lexicon{
 		"too many tokens, input token count, too many input tokens"),
 	OutputLimit: text.NewLexicon("max tokens, maximum token limit, token limit, output tokens, length limit"),
 	UnknownTool: text.NewLexicon("no such tool, unknown tool, unavailable tool, tool not found, not a valid tool, unknown function, " +
-		"no such function, no tool named, tool does not exist, available tools"),
-	Timeout: text.NewLexicon("timeout, timed out, time out, deadline exceeded, etimedout, 504, 408"),
+		"no such function, no tool named, tool does not exist, available tools, allowed tools, function not found, is not a tool"),
+	Timeout: text.NewLexicon("timeout, timed out, time out, deadline exceeded, etimedout, did not respond, no response, 504, 408"),
 	Transient: text.NewLexicon("429, 500, 502, 503, 529, rate limit, rate limited, too many requests, service unavailable, temporarily, overloaded, " +
 		"try again later, bad gateway, internal server error, connection refused, connection reset, connection error, econnrefused, econnreset, " +
-		"unreachable, is down, maintenance, throttled, throttling, upstream, resource exhausted, quota"),
+		"max retries, unreachable, is down, maintenance, throttled, throttling, upstream, resource exhausted, quota"),
 	Denied:   text.NewLexicon("401, 403, unauthorized, unauthorised, forbidden, permission denied, access denied, authentication, api key, credentials"),
 	NotFound: text.NewLexicon("404, not found, no such, does not exist, doesn't exist, unknown, could not find, couldn't find, cannot find, no record, no match"),
+	// The tool's own code tripped over a value, which may or may not be an argument.
+	WrongType: text.NewLexicon("type error, attribute error, unsupported operand, invalid literal, nan, is not a function, class cast, number format"),
 	Invalid: text.NewLexicon("400, 422, invalid, not a valid, not valid, malformed, validation, must, should be, expected, expects, required, missing, " +
 		"format, isoformat, parse, parsing, unparseable, convert, unrecognized, unrecognised, unsupported, not supported, not allowed, out of range, " +
 		"unexpected, bad, illegal, incorrect, wrong, value error, syntax error, is not a, is not an, does not match, yyyy, iso"),
@@ -52,8 +55,7 @@ func ReasonOf(message *text.Doc, kind string) Reason {
 			typeWords = append(typeWords, text.NameWords(message.Spelling(w))...)
 		}
 	}
-	invalid := mentions(reasons[Invalid], message, words) || reasons[Invalid].In(typeWords)
-	for reason := StepLimit; reason < Invalid; reason++ {
+	for reason := StepLimit; reason <= Invalid; reason++ {
 		// "timeout must be a number" is about an argument.
 		if reason == Timeout && argumentRules.In(words) {
 			return Invalid
@@ -61,9 +63,6 @@ func ReasonOf(message *text.Doc, kind string) Reason {
 		if mentions(reasons[reason], message, words) || reasons[reason].In(typeWords) {
 			return reason
 		}
-	}
-	if invalid {
-		return Invalid
 	}
 	return Unexplained
 }

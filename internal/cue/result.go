@@ -34,6 +34,18 @@ func IsError(result *text.Doc) bool {
 	return isErrorText(result)
 }
 
+var (
+	missing   = text.NewLexicon("not found, does not exist, doesn't exist")
+	searching = text.NewLexicon("search, find, query, list, retrieve")
+)
+
+// isMiss reports whether a result says no more than that the thing asked for is not there. From a search, that is an answer.
+func isMiss(tool string, result *text.Doc) bool {
+	const longest = 8
+	return len(result.Words) <= longest && missing.In(result.Words) &&
+		(!searching.In(text.NameWords(tool)) || reasons[UnknownTool].In(result.Words))
+}
+
 var jsonErrorKeys = text.NewLexicon("error, errors, err, errormessage, exception, iserror, success false, ok false, failed, failure, " +
 	"status, statuscode, exit code, exitcode, returncode")
 

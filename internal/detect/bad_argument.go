@@ -26,6 +26,20 @@ var badArgument = &Detector{Name: "bad_argument", needs: []need{needArguments, n
 	c.reportInvented()
 }}
 
+// rejectedCalls yields the calls of a model that failed and, in a run that died, those that never came back.
+func (c *Case) rejectedCalls(yield func(*cue.Failure) bool) {
+	last := c.Run.Last(run.ModelCall)
+	for _, step := range c.Run.Steps {
+		f := c.Failures.Of(step)
+		if f == nil && step.Unanswered && step.Caller == last && !c.Run.Ended {
+			f = &cue.Failure{Step: step}
+		}
+		if f != nil && step.Caller != nil && c.wants(c.weigh(f)) && !yield(f) {
+			return
+		}
+	}
+}
+
 func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Finding, bool) {
 	step := f.Step
 	finding := Finding{Step: step.Caller, Symptom: step, Weight: c.weigh(f), Fault: verdict.FaultAgent}
@@ -36,6 +50,7 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 	}
 	violation, broken := checker.Check(step.Definition, step.Arguments)
 	named, byValue := c.namedInError(f)
+	odd, oddity := c.oddArgument(f)
 	switch {
 	case broken && (named == nil || named.Path == violation.Path || !byValue):
 		argument = flow.Argument{Path: violation.Path}
@@ -43,9 +58,13 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 			argument = c.Arguments(step.Arguments)[i]
 		}
 		why = []string{"the tool's definition says: " + c.Masker.Quote(violation.Rule, maxQuoteBytes)}
-	case named != nil && (f.Reason == cue.Invalid || f.Reason == cue.NotFound || (byValue && c.isInvented(*named, step.Caller))):
+	case named != nil && (f.Reason == cue.Invalid || f.Reason == cue.NotFound || (byValue && f.Reason == cue.WrongType)):
 		argument, finding.Unsure = *named, !byValue && f.Reason == cue.NotFound
-	case f.Reason == cue.Invalid && (step.Arguments == nil || isProgram(c.Arguments(step.Arguments)) || aboutArguments.In(c.Doc(f.Message).Words)):
+	case odd != nil:
+		argument, why, finding.Unsure = *odd, []string{oddity}, !byValue || named != odd
+	case f.Message != nil && isProgram(c.Arguments(step.Arguments)) && f.Reason != cue.Unexplained,
+		(f.Reason == cue.Invalid || f.Reason == cue.WrongType) && aboutArguments.In(c.Doc(f.Message).Words),
+		f.Reason == cue.Invalid && step.Arguments == nil:
 		finding.Unsure = true
 	default:
 		return finding, false
@@ -58,7 +77,7 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 	finding.Evidence = slices.Concat([]string{wrote}, why, c.rejection(f))
 	finding.Problem = step.Tool + " " + withoutIndexes(argument.Path) + " " + c.wording(f)
 	verb := "wrote"
-	if !broken && c.walkBack(&finding, argument, f) {
+	if !broken && (odd == nil || argument != *odd) && c.walkBack(&finding, argument, f) {
 		verb = "supplied"
 	}
 	finding.Summary = fmt.Sprintf("%s %s an argument that %s rejected", Title(finding.Step), verb, c.tool(step))

@@ -132,7 +132,11 @@ const maxQuoteBytes = 160
 func (c *Case) quote(s string) string { return c.excerpt(s, 0, len(s)) }
 
 func (c *Case) excerpt(s string, start, end int) string {
-	return `"` + strings.Join(strings.Fields(c.Masker.Excerpt(s, start, end, maxQuoteBytes)), " ") + `"`
+	quote := strings.Join(strings.Fields(c.Masker.Excerpt(s, start, end, maxQuoteBytes)), " ")
+	if strings.HasPrefix(quote, `{"`) || strings.HasPrefix(quote, `[{`) {
+		return quote // JSON has quotes enough.
+	}
+	return `"` + quote + `"`
 }
 
 // assignment shows an argument as name="value".
@@ -141,7 +145,7 @@ func (c *Case) assignment(a flow.Argument) string {
 	if secret.Named(a.Name) {
 		value = secret.Masked
 	} else if a.Type != gjson.String {
-		value = value[1 : len(value)-1]
+		value = strings.Trim(value, `"`)
 	}
 	if a.Path == "" {
 		return value

@@ -3,6 +3,7 @@ package detect
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/run"
@@ -37,6 +38,9 @@ var contextWindow = &Detector{Name: "context_window", Threshold: 0.9, needs: []n
 			if len(step.Callees) > 0 && c.Failures.Of(step.Callees[len(step.Callees)-1]) != nil {
 				finding.Weight = c.weigh(c.Failures.Of(step.Callees[len(step.Callees)-1]))
 			}
+		case step == c.Run.AnswerStep && step.Finish == run.FinishUnknown && endsMidSentence(step.Output.String()):
+			finding.Weight, finding.Problem, finding.Summary = Soft, "output", Title(step)+" may have been cut off"
+			finding.Evidence = []string{fmt.Sprintf("step %d stops in the middle of a sentence, and its finish reason was not recorded", step.Number)}
 		case !warned && window > 0 && float64(step.InputTokens) >= threshold*float64(window) && step.InputTokens <= window:
 			warned, finding.Weight, finding.Problem = true, Hint, "near"
 			finding.Summary = Title(step) + " nearly filled the model's context window"
@@ -55,6 +59,16 @@ func isCutOff(step *run.Step) bool {
 		return false
 	}
 	return step.Finish == run.FinishLength || (step.Finish == run.FinishUnknown && step.MaxTokens > 0 && step.OutputTokens >= step.MaxTokens)
+}
+
+// endsMidSentence reports whether a paragraph that closes its other sentences leaves the last one open.
+func endsMidSentence(answer string) bool {
+	paragraph := answer[strings.LastIndexByte(answer, '\n')+1:]
+	closed := strings.LastIndex(paragraph, ". ")
+	open := strings.Fields(paragraph[closed+1:])
+	const shortestSentence, signOff = 12, 2
+	return closed >= shortestSentence && len(open) > signOff && unicode.IsLetter(rune(paragraph[0])) &&
+		!strings.ContainsFunc(open[len(open)-1], func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 // windowOf is the usual context window of a family of models, or 0. It only ever leads to a hint.

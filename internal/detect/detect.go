@@ -56,6 +56,8 @@ type Finding struct {
 	Fault   verdict.Fault
 	// Unsure is set when the failure is plain but its cause could as well lie elsewhere.
 	Unsure bool
+	// Undecided is set on a hint that keeps the run from being called ok, though the trace cannot show it wrong.
+	Undecided bool
 	// Summary names steps, tools and arguments, and quotes no content.
 	Summary  string
 	Evidence []string

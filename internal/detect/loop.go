@@ -72,10 +72,14 @@ func (c *Case) reportLoop(steps []*run.Step) {
 		return
 	}
 	weight, ending := Recovered, "the run got out of it"
-	if c.cameToNothing() && !c.movedOn(last) {
+	switch {
+	case c.movedOn(last):
+	case c.cameToNothing():
 		weight, ending = Hard, "the run stopped there, with nothing to show for it"
-	} else if c.Run.Answer == nil && !c.movedOn(last) {
+	case c.Run.Answer == nil:
 		weight, ending = Soft, "the rest of the run was not seen"
+	case !c.answerUsesResults():
+		weight, ending = Soft, "the answer uses nothing that those calls found"
 	}
 	blamed := steps[1]
 	if blamed.Caller != nil {

@@ -15,11 +15,7 @@ import (
 var retrieval = &Detector{Name: "retrieval", Threshold: 0.2, needs: []need{needDocuments}, check: func(c *Case, threshold float64) {
 	var poor *Finding
 	for _, step := range c.Run.Steps {
-		switch {
-		case step.Kind == run.UserTurn:
-			poor = nil
-		case !step.Kind.Observes() || !c.Failures.Worked(step) || step.IsAnswer:
-		default:
+		if step.Kind.Observes() && c.Failures.Worked(step) && !step.IsAnswer {
 			problem, evidence := c.judgeDocuments(step, threshold)
 			if problem == "" {
 				return // The answer had something to stand on.
@@ -32,10 +28,10 @@ var retrieval = &Detector{Name: "retrieval", Threshold: 0.2, needs: []need{needD
 			}
 		}
 	}
-	// A search that finds nothing, and an answer that says so, are both doing their job.
+	// If the answer admits it, the agent did its job. Whether the index should have had more is not in the trace.
 	if poor != nil && c.Run.Answer != nil {
 		if c.GivesUp {
-			poor.Weight = Hint
+			poor.Weight, poor.Undecided = Hint, true
 		} else {
 			poor.Evidence = append(poor.Evidence, "the answer does not say so: "+c.quote(c.Run.Answer.Value))
 		}

@@ -50,7 +50,7 @@ func (c *Case) endsRun(call *run.Step) bool { return call.Kind == run.Handoff ||
 
 func (c *Case) weighModel(f *cue.Failure) Weight {
 	switch {
-	case f.Retry != nil, f.UserReplied:
+	case f.Retry != nil:
 		return Recovered
 	case !c.Over():
 		return Hint
@@ -67,7 +67,7 @@ func (c *Case) reportModelError(f *cue.Failure) {
 		how = "timed out"
 	case cue.Transient:
 		how = "found the provider unavailable, or was rate-limited"
-	case cue.Invalid, cue.Denied, cue.NotFound, cue.ContextLimit:
+	case cue.Invalid, cue.WrongType, cue.Denied, cue.NotFound, cue.ContextLimit:
 		fault, how = verdict.FaultAgent, "was refused by the provider"
 	}
 	c.report(Finding{

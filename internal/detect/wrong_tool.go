@@ -1,6 +1,7 @@
 package detect
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -12,16 +13,21 @@ import (
 
 // wrongTool finds calls of a tool that does not exist, or was not offered.
 var wrongTool = &Detector{Name: "wrong_tool", needs: []need{needMessages, needDefinitions}, check: func(c *Case, _ float64) {
-	for f := range c.rejectedCalls {
-		step := f.Step
-		offered := step.Caller.Offered
-		notOffered := offered != nil && !offered.Incomplete && len(step.Caller.Calls) > 0 && offered.Find(step.Tool) == nil
-		// A tool that ran and failed exists, though the list may leave it out: providers have tools of their own.
-		refused := f.Reason == cue.UnknownTool || (notOffered && !f.Reason.Passing()) || (offered == nil && c.calledMissing(f))
-		if !refused || offered.Find(step.Tool) != nil {
+	for _, step := range c.Run.Steps {
+		if step.Caller == nil || step.IsAnswer || step.Caller.Offered.Find(step.Tool) != nil {
 			continue
 		}
-		evidence := []string{fmt.Sprintf("step %d asked for %s", step.Caller.Number, c.quote(step.Tool))}
+		offered, f := step.Caller.Offered, c.Failures.Of(step)
+		notOffered := offered != nil && !offered.Incomplete && len(step.Caller.Calls) > 0
+		// Lists leave out the provider's own tools, so the call must also have been turned down.
+		switch {
+		case f != nil && (f.Reason == cue.UnknownTool || c.saysToolIsMissing(f) || (notOffered && !f.Reason.Passing())):
+		case f == nil && notOffered && c.wasBrushedOff(step):
+			f = &cue.Failure{Step: step}
+		default:
+			continue
+		}
+		evidence := []string{fmt.Sprintf("step %d asked for %s", step.Caller.Number, c.quote(cmp.Or(step.Tool, "a tool")))}
 		if notOffered {
 			evidence = append(evidence, "the tools on offer were "+c.quote(toolNames(offered)))
 		}
@@ -33,11 +39,19 @@ var wrongTool = &Detector{Name: "wrong_tool", needs: []need{needMessages, needDe
 	}
 }}
 
-// calledMissing reports whether an error says that the tool itself, and not something it looked for, was not found.
-func (c *Case) calledMissing(f *cue.Failure) bool {
+// wasBrushedOff reports whether the run's last call never ran, got a few words in reply at most, and led nowhere.
+func (c *Case) wasBrushedOff(call *run.Step) bool {
+	const fewWords = 40
+	return call.SpanID.IsZero() && call.Kind == run.ToolCall && call.Caller == c.Run.Last(run.ToolCall).Caller &&
+		c.cameToNothing() && len(c.Doc(call.Output).Words) <= fewWords && !c.Doc(call.Output).JSON
+}
+
+// saysToolIsMissing reports whether an error says that the tool itself, and not something it looked for, was not found.
+// A failed look-up in a table of tools says just the name.
+func (c *Case) saysToolIsMissing(f *cue.Failure) bool {
 	words := c.Doc(f.Message).Words
 	name, found := text.Phrase(f.Step.Tool).Find(words)
-	return found && f.Reason == cue.NotFound && missing.At(words[name.First+name.Count:]) > 0
+	return found && (len(words) <= name.Count+1 && name.First+name.Count == len(words) || missing.At(words[name.First+name.Count:]) > 0)
 }
 
 var missing = text.NewLexicon("not found, is not found, was not found, does not exist, doesn't exist, is not defined, is unknown")
@@ -50,24 +64,10 @@ func toolNames(tools *run.Toolset) string {
 	return strings.Join(names, ", ")
 }
 
-// rejectedCalls yields the calls of a model that failed and, in a run that died, those that never came back.
-func (c *Case) rejectedCalls(yield func(*cue.Failure) bool) {
-	last := c.Run.Last(run.ModelCall)
-	for _, step := range c.Run.Steps {
-		f := c.Failures.Of(step)
-		if f == nil && step.Unanswered && step.Caller == last && !c.Run.Ended {
-			f = &cue.Failure{Step: step}
-		}
-		if f != nil && step.Caller != nil && c.wants(c.weigh(f)) && !yield(f) {
-			return
-		}
-	}
-}
-
 // rejection is the evidence that a call went wrong, and what came of it.
 func (c *Case) rejection(f *cue.Failure) []string {
 	if c.Failures.Of(f.Step) == nil {
-		return []string{"no result followed, and the run never ended"}
+		return []string{"the call never ran, and nothing came of the run"}
 	}
 	return []string{c.errorEvidence(f), c.aftermath(f)}
 }

@@ -32,6 +32,8 @@ func outcome(c *detect.Case, findings []detect.Finding) verdict.Outcome {
 		return verdict.OutcomeSuspect
 	case has(detect.Recovered):
 		return verdict.OutcomeRecovered
+	case slices.ContainsFunc(findings, func(f detect.Finding) bool { return f.Undecided }):
+		return verdict.OutcomeUnknown
 	case r.Answer == nil && !slices.ContainsFunc(r.Steps, func(s *run.Step) bool { return s.Kind != run.UserTurn && s.Output != nil }):
 		return verdict.OutcomeUnknown
 	}

@@ -2,7 +2,11 @@ package detect
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
@@ -60,6 +64,40 @@ func (c *Case) suppliedDigits(value string, caller *run.Step) bool {
 		}
 	}
 	return false
+}
+
+var (
+	momentNames = text.NewLexicon("date, time, datetime, day, start, end, from, until, at")
+	countNames  = text.NewLexicon("count, quantity, qty, amount, limit, size, days, nights, hours, minutes, seats, guests, people, units")
+	numberWords = text.NewLexicon("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, twenty, dozen, a few, several")
+	dayWords    = text.NewLexicon("monday, tuesday, wednesday, thursday, friday, saturday, sunday, today, tomorrow, tonight, next week, noon, am, pm")
+)
+
+// oddArgument finds, in a call that failed for no stated reason, an argument that would explain it.
+func (c *Case) oddArgument(f *cue.Failure) (odd *flow.Argument, how string) {
+	const longest = 40
+	arguments := c.Arguments(f.Step.Arguments)
+	if c.Failures.Of(f.Step) == nil {
+		return nil, ""
+	}
+	for i, a := range arguments {
+		if c.isInvented(a, f.Step.Caller) && f.Reason != cue.NotFound {
+			return &arguments[i], "nobody had supplied that value"
+		}
+		if a.Type != gjson.String || len(a.Value) > longest || a.Value == "" {
+			continue
+		}
+		name, value := lastWord(a.Name), text.Scan(a.Value)
+		spoken := dayWords.In(value.Words) || strings.HasSuffix(a.Value, "pm") || (strings.HasSuffix(a.Value, "am") && len(value.Values) > 0)
+		switch {
+		case momentNames.In(name) && spoken && f.Reason != cue.NotFound:
+			return &arguments[i], "that is how people say it, not a format that programs read"
+		case (f.Reason == cue.WrongType || f.Reason == cue.Invalid) && len(value.Values) == 0 &&
+			(countNames.In(name) || numberWords.At(value.Words) == len(value.Words)):
+			return &arguments[i], "those are words where a number seems to belong"
+		}
+	}
+	return nil, ""
 }
 
 // reportInvented finds such arguments in calls that changed something and were accepted. A look-up that works proves its id right.

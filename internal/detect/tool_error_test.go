@@ -1,0 +1,31 @@
+package detect
+
+import (
+	"testing"
+
+	"github.com/culprit/culprit/internal/story"
+)
+
+func TestToolError(t *testing.T) {
+	asked := func() *story.Story { return story.New("What does a tandem cost?") }
+	returns := func(result string) *story.Story { return asked().Call("get_price", `{"bike":"tandem"}`, result).Say("Sorry, I have no price.") }
+	down := func() *story.Story { return asked().Throw("get_price", `{"bike":"tandem"}`, "503 Service Unavailable") }
+	expect(t, toolError, []example{
+		{"thrown", down().Say("Sorry, I cannot tell."), "hard 3 tool"},
+		{"thrown, and the answer is in another language", down().Say("Das kann ich gerade nicht sagen."), "hard 3 tool"},
+		{"returned as JSON", returns(`{"error":{"code":"NO_LIST"}}`), "hard 3 tool"},
+		{"returned as a flag", returns(`{"success":false,"message":"list not loaded"}`), "hard 3 tool"},
+		{"returned as a Python dict", returns(`{'status': 'error', 'data': None}`), "hard 3 tool"},
+		{"returned as text", returns("Error: the list is being rebuilt"), "hard 3 tool"},
+		{"returned as an exit code", returns("exit code 2\nprices: no such file"), "hard 3 tool"},
+		{"retried", down().Call("get_price", `{"bike":"tandem"}`, "40").Say("It costs 40."), "recovered 3 tool"},
+		{"bypassed", down().Call("get_brochure", `{}`, "tandem: 40").Say("It costs 40."), "recovered 3 tool"},
+		{"the user went on", down().Say("Sorry, I cannot tell.").User("Never mind.").Say("Goodbye."), "recovered 3 tool"},
+		{"an empty error field", returns(`{"price":40,"error":null,"errors":[]}`), silent},
+		{"a text about errors", returns("Error handling in shop software is a subject of its own, and this long article " +
+			"goes through it in some depth, from the till to the back office, with many examples and some advice for owners."), silent},
+		{"a report of no errors", returns("Checked 12 prices: 0 errors."), silent},
+		{"a record of a failed payment", returns(`{"id":"p1","status":"failed","amount":40,"reason":"card expired"}`), silent},
+		{"a search with no hits", asked().Call("search_bikes", `{"q":"tandem"}`, "Tandem not found").Say("Sorry, we have none."), silent},
+	})
+}
