@@ -72,6 +72,9 @@ func (a *Assembler) drain(ctx context.Context) error {
 	a.outbox.Close(ctx)
 
 	left := a.buffer.undeliveredSpans()
+	if left == 0 && a.Usage().LeavingBytes > 0 {
+		a.Logger.Warn("The next consumer did not take the last verdicts; they are given up")
+	}
 	if a.journal != nil {
 		if left > 0 {
 			a.Logger.Warn("The next consumer did not take all held spans; they stay in the journal", zap.Int("spans", left))
@@ -109,7 +112,7 @@ func (a *Assembler) work() {
 		e := j.entry
 		shipment := &deliver.Shipment{Tenant: e.key.tenant, Parcels: j.held.parcels, Records: j.held.records}
 		began := time.Now()
-		if s := e.reading.snapshot(a, e.key.trace); s.run != nil {
+		if s := e.reading.snapshot(a, e.key); s.run != nil {
 			a.survive(e.key.trace, func() { shipment.Verdict = a.decide(j, s) })
 			shipment.OnSpan, shipment.Parent = s.run.HasSpan, s.parent
 			a.Monitor.Diagnosed(time.Since(began))
@@ -126,11 +129,11 @@ func (a *Assembler) work() {
 
 // decide returns the verdict to send, or nil if it says nothing new.
 func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
-	r := *s.run.Following(a.buffer.otherTurns(j.entry, s.run))
+	r := s.run.Following(a.otherTurns(j.entry, s.run)) // A copy, so it is ours to mark.
 	// A run that was once seen to its end does not become partial because we did not wait after a straggler.
 	seenWhole := s.previous != nil && !s.previous.Partial && r.Ended
 	r.Partial = j.cut != "" && !seenWhole
-	next, changed := a.Diagnose(&r).After(s.previous)
+	next, changed := a.Diagnose(r).After(s.previous)
 	if !changed {
 		return nil
 	}

@@ -101,7 +101,7 @@ func (a *Assembler) ReadLogs(ctx context.Context, logs plog.Logs) {
 
 func (a *Assembler) read(visits []*visit) {
 	for _, v := range visits {
-		v.added, v.summary = v.entry.reading.add(a, v.trace, v)
+		v.added, v.summary = v.entry.reading.add(a, v.entry.key, v)
 	}
 }
 

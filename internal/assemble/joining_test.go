@@ -100,6 +100,7 @@ func TestTurnsOfAConversationAreJoined(t *testing.T) {
 			mu.Lock()
 			defer mu.Unlock()
 			for _, before := range found.Earlier {
+				assert.Equal(t, len(found.Steps), len(before.Steps), "an earlier turn is whole")
 				earlier[found.TraceID[15]] = append(earlier[found.TraceID[15]], before.TraceID[15])
 			}
 			return diagnose(found)
@@ -110,7 +111,10 @@ func TestTurnsOfAConversationAreJoined(t *testing.T) {
 		// The third turn completes before the second.
 		r.send(turn(3, "c", "shop")...)
 		pass(timing.RootWait / 2)
-		r.send(slices.Concat(turn(2, "c", "shop"), turn(4, "other", "shop"), turn(5, "c", "bank"))...)
+		for _, span := range slices.Backward(turn(2, "c", "shop")) {
+			r.send(span)
+		}
+		r.send(slices.Concat(turn(4, "other", "shop"), turn(5, "c", "bank"))...)
 		require.NoError(t, r.try(asTenant("other"), turn(6, "c", "shop")...))
 		r.settle()
 		r.send(turn(7, "c", "shop")...)

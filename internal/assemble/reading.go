@@ -3,8 +3,6 @@ package assemble
 import (
 	"sync"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
-
 	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/run"
@@ -19,11 +17,9 @@ const stepBytes = 384
 type reading struct {
 	mu    sync.Mutex
 	trace *dialect.Trace
-	// built is the trace as a run, until more is added.
-	built *run.Run
-	// turn is the latest run that was built, if it belongs to a conversation.
-	turn      *run.Run
-	everBuilt bool
+	// turn is the trace as a run, kept only if it belongs to a conversation, and only until more is added.
+	turn         *run.Run
+	conversation conversation
 	// verdict is the last one that was sent.
 	verdict *verdict.Verdict
 	// broken is set by a panic, after which the trace cannot be trusted.
@@ -34,19 +30,19 @@ type reading struct {
 // summary is what the buffer knows of a reading.
 type summary struct {
 	// version orders summaries, which concurrent requests may report out of order.
-	version int
-	size    int
-	hasRoot bool
-	turn    *run.Run
+	version      int
+	size         int
+	hasRoot      bool
+	conversation conversation
 }
 
 // add reads what a request brought, and reports whether any of it was new.
-func (r *reading) add(a *Assembler, id pcommon.TraceID, v *visit) (added bool, after summary) {
+func (r *reading) add(a *Assembler, k key, v *visit) (added bool, after summary) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.guard(a, id, func() {
+	r.guard(a, k, func() {
 		if r.trace == nil {
-			r.trace = a.Reader.NewTrace(id)
+			r.trace = a.Reader.NewTrace(k.trace)
 		}
 		for _, spans := range [][]dialect.Span{v.passed, v.spans} {
 			for _, span := range spans {
@@ -57,12 +53,11 @@ func (r *reading) add(a *Assembler, id pcommon.TraceID, v *visit) (added bool, a
 			added = r.trace.AddLog(record) || added
 		}
 		if added {
-			r.built = nil
+			r.turn = nil
 		}
-		// The next turn may be diagnosed before this one, and must find it. The root mostly comes last,
-		// so the diagnosis can use the same run.
-		if !r.everBuilt && r.trace.HasRoot() && r.trace.HasAgent() {
-			r.build()
+		// The next turn may be diagnosed before this one, and must find it under its conversation.
+		if r.conversation.id == "" && r.trace.HasConversation() && r.trace.HasRoot() {
+			r.build(k)
 		}
 	})
 	return added || r.broken, r.summarize()
@@ -76,46 +71,55 @@ type snapshot struct {
 }
 
 // snapshot has no run when there is nothing to diagnose.
-func (r *reading) snapshot(a *Assembler, id pcommon.TraceID) (s snapshot) {
+func (r *reading) snapshot(a *Assembler, k key) (s snapshot) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.guard(a, id, func() {
-		if r.built == nil {
-			r.build()
-		}
-		if r.built == nil {
+	r.guard(a, k, func() {
+		built := r.build(k)
+		if built == nil {
 			return
 		}
 		previous := r.verdict
 		if recorded := r.trace.Recorded(); recorded != nil && (previous == nil || recorded.Revision > previous.Revision) {
 			previous = recorded
 		}
-		s = snapshot{run: r.built, parent: r.trace.Parent(r.built.SpanID), previous: previous}
+		s = snapshot{run: built, parent: r.trace.Parent(built.SpanID), previous: previous}
 	})
 	return s
 }
 
-// conclude notes the verdict that was sent, if any, and lets go of the run.
+// conclude notes the verdict that was sent, if any.
 func (r *reading) conclude(sent *verdict.Verdict) summary {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if sent != nil {
 		r.verdict = sent
 	}
-	r.built = nil
 	return r.summarize()
 }
 
-func (r *reading) build() {
-	r.built, r.everBuilt = r.trace.Run(), true
-	if r.built != nil && r.built.Conversation != "" {
-		r.turn = r.built
-	}
+// asTurn is the run as it stands, for another turn's diagnosis. It may be nil.
+func (r *reading) asTurn(a *Assembler, k key) (turn *run.Run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.guard(a, k, func() { turn = r.build(k) })
+	return turn
 }
 
-func (r *reading) guard(a *Assembler, id pcommon.TraceID, work func()) {
-	if !r.broken && !a.survive(id, work) {
-		r.broken, r.trace, r.built, r.turn = true, nil, nil, nil
+func (r *reading) build(k key) *run.Run {
+	if r.turn != nil {
+		return r.turn
+	}
+	built := r.trace.Run()
+	if r.conversation = conversationOf(k.tenant, built); r.conversation.id != "" {
+		r.turn = built
+	}
+	return built
+}
+
+func (r *reading) guard(a *Assembler, k key, work func()) {
+	if !r.broken && !a.survive(k.trace, work) {
+		r.broken, r.trace, r.turn = true, nil, nil
 	}
 }
 
@@ -129,5 +133,5 @@ func (r *reading) summarize() summary {
 	if r.turn != nil {
 		size += stepBytes * len(r.turn.Steps)
 	}
-	return summary{version: r.version, size: size, hasRoot: r.trace.HasRoot(), turn: r.turn}
+	return summary{version: r.version, size: size, hasRoot: r.trace.HasRoot(), conversation: r.conversation}
 }

@@ -24,7 +24,7 @@ func conversationOf(tenant deliver.Tenant, r *run.Run) conversation {
 }
 
 func (b *buffer) indexTurn(e *entry) {
-	c := conversationOf(e.key.tenant, e.summary.turn)
+	c := e.summary.conversation
 	if c == e.conversation {
 		return
 	}
@@ -50,16 +50,24 @@ func (b *buffer) dropTurn(e *entry) {
 	e.conversation = conversation{}
 }
 
+func (b *buffer) turnsOf(c conversation) []*entry {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.turns[c])
+}
+
 // otherTurns returns the runs of r's conversation that have ended and are still remembered, without e's own.
-func (b *buffer) otherTurns(e *entry, r *run.Run) (turns []*run.Run) {
+func (a *Assembler) otherTurns(e *entry, r *run.Run) (turns []*run.Run) {
 	if r.Conversation == "" {
 		return nil
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, turn := range b.turns[conversationOf(e.key.tenant, r)] {
-		if turn != e {
-			turns = append(turns, turn.summary.turn)
+	c := conversationOf(e.key.tenant, r)
+	for _, other := range a.buffer.turnsOf(c) {
+		if other == e {
+			continue
+		}
+		if turn := other.reading.asTurn(a, other.key); conversationOf(other.key.tenant, turn) == c {
+			turns = append(turns, turn)
 		}
 	}
 	return turns

@@ -48,6 +48,7 @@ type Trace struct {
 	skipped   []string
 
 	hasRoot, hasRemoteRoot, hasAgent bool
+	hasConversation                  bool
 	steps, size                      int
 }
 
@@ -79,6 +80,9 @@ func (t *Trace) Size() int { return t.size + t.store.Size() }
 
 // HasAgent reports whether an agent span has arrived.
 func (t *Trace) HasAgent() bool { return t.hasAgent }
+
+// HasConversation reports whether a span has named a conversation.
+func (t *Trace) HasConversation() bool { return t.hasConversation }
 
 // HasRoot reports whether the root has arrived. A span with a remote parent is the root if no span waits for a parent.
 func (t *Trace) HasRoot() bool { return t.hasRoot || (t.hasRemoteRoot && t.waiting == 0) }
@@ -204,6 +208,7 @@ func (t *Trace) read(rec *record, s Span) {
 	rec.origin = verdict.Parent{Resource: t.resource(s.Resource), TraceState: t.store.Name(span.TraceState().AsRaw()), Flags: span.Flags()}
 	rec.name, rec.agent = t.store.Name(span.Name()), t.store.Name(f.name(fieldAgent))
 	rec.conversation, rec.task = t.store.Name(f.name(fieldConversation)), t.store.Name(f.name(fieldTask))
+	t.hasConversation = t.hasConversation || rec.conversation != ""
 	rec.failure, rec.paused = t.failure(span, &f)
 	t.records, t.size = append(t.records, rec), t.size+recordBytes
 	switch {

@@ -47,8 +47,7 @@ func TestRealRunsGetTheCommandsVerdicts(t *testing.T) {
 	}
 
 	inBothModes(t, func(t *testing.T, mode string) {
-		// The corpus has each root first, so the wait must outlast any pause in sending.
-		s := start(t, mode, "root_wait: 15s")
+		s := start(t, mode, "root_wait: 5s")
 		for _, body := range bodies {
 			require.NoError(t, s.Deliver(ct.TracesPath, body, nil))
 		}

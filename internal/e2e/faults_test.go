@@ -121,7 +121,10 @@ func TestJournalFileIsReused(t *testing.T) {
 
 func TestBackendFailsForAWhile(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
-		s := start(t, mode, "root_wait: 500ms")
+		s := prepare(t, rootCause("root_cause", mode, quick))
+		// With this gate the Collector recycles every batch that it has been given, even one that failed.
+		s.Args = []string{"--feature-gates=pdata.useProtoPooling"}
+		s.Start()
 		s.send(ct.AgentRun(1)[:3]...)
 		s.sink.SetStatus(http.StatusServiceUnavailable)
 		// In append mode the root is pushed back, though it has been read.

@@ -120,6 +120,20 @@ func TestTenantsThroughTwoProcessorsInARow(t *testing.T) {
 	})
 }
 
+func TestTailSamplingKeepsFailedRunsWhole(t *testing.T) {
+	const sampler = "tail_sampling: {decision_wait: 100ms, policies: " +
+		"[{name: failed, type: string_attribute, string_attribute: {key: root_cause.outcome, values: [failed]}}]}"
+	s := &setup{t: t, sink: ct.NewSink(t)}
+	s.Collector = ct.Start(t, ct.Pipeline{Processors: rootCause("root_cause", hold, quick) + sampler, TracesOnly: true}.Config(s.sink))
+	s.MustSend(ct.Batch(ct.AgentRun(1)...))
+	for _, span := range ct.FailedRun(2) {
+		s.send(span)
+	}
+	s.awaitVerdicts(1)
+	s.finish()
+	assert.Equal(t, 4, s.sink.Spans())
+}
+
 func TestDisorderedInput(t *testing.T) {
 	inBothModes(t, func(t *testing.T, mode string) {
 		s := start(t, mode, patient)
