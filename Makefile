@@ -35,6 +35,17 @@ integration: build
 soak: bin/otelcol-culprit
 	go test -tags soak -count 1 -timeout 0 -parallel 2 -v -run '^TestSoak$$' ./internal/e2e
 
+# CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
+.PHONY: eval eval-floors weights
+CORPUS_SETS = $(or $(wildcard $(CORPUS)/rootcause $(CORPUS)/claims),$(CORPUS))
+eval-floors: FLOORS = --floors internal/eval/floors/$(1).yaml
+eval eval-floors: bin/culprit
+	bin/culprit eval $(call FLOORS,captures) testdata/dialects testdata/python
+	$(if $(CORPUS),bin/culprit eval --cross-validate $(call FLOORS,corpus) $(CORPUS_SETS))
+
+weights: bin/culprit
+	bin/culprit eval --fit --output internal/rank/weights.yaml $(CORPUS_SETS)
+
 lint: $(TOOLS)/golangci-lint
 	go vet -tags integration ./...
 	$(TOOLS)/golangci-lint run

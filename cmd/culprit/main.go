@@ -22,7 +22,7 @@ func main() {
 type exitStatus int
 
 const (
-	exitVerdict exitStatus = 1 // a verdict matched --fail-on
+	exitVerdict exitStatus = 1 // a verdict matched --fail-on, or a figure broke --floors
 	exitTrouble exitStatus = 2 // bad usage, or input that could not be read
 )
 
@@ -40,6 +40,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	}
 	root.AddCommand(
 		newDiagnoseCommand(),
+		newEvalCommand(),
 		newStepsCommand(),
 	)
 	root.SetArgs(args)

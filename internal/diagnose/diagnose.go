@@ -3,6 +3,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/culprit/culprit/internal/detect"
@@ -15,6 +16,8 @@ import (
 // Options are a user's settings. The zero value is the default.
 type Options struct {
 	Detectors detect.Configs
+	// Weights replace the shipped ones.
+	Weights *rank.Weights
 }
 
 // Run diagnoses r.
@@ -34,9 +37,18 @@ func Run(r *run.Run, options Options) verdict.Verdict {
 
 	switch v.Outcome {
 	case verdict.OutcomeFailed:
-		blame(&v, c, rank.Failed(c, findings))
+		blame(&v, c, rank.Failed(c, findings, cmp.Or(options.Weights, rank.Shipped())))
 	case verdict.OutcomeSuspect, verdict.OutcomeRecovered:
 		blame(&v, c, rank.ByEvidence(c, slices.DeleteFunc(findings, func(f detect.Finding) bool { return !bearsOn(v.Outcome, f) })))
 	}
 	return v
+}
+
+// Candidates returns what the ranker would choose among if r had failed, for fitting its weights.
+func Candidates(r *run.Run, options Options) []rank.Candidate {
+	library := text.NewLibrary()
+	defer library.Release()
+	c := detect.NewCase(r, library)
+	findings, _ := detect.Run(c, options.Detectors)
+	return rank.Candidates(c, findings)
 }

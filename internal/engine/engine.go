@@ -14,6 +14,7 @@ import (
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/dialect"
+	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -26,6 +27,8 @@ type Config struct {
 	Detectors detect.Configs `mapstructure:"detectors"`
 	// Keys maps the attributes of a framework that is not built in.
 	Keys dialect.Mapping `mapstructure:"keys"`
+	// Weights is the path of a file of the ranker's weights, as culprit eval --fit writes it.
+	Weights string `mapstructure:"weights"`
 }
 
 // Validate names the first key whose value is not allowed.
@@ -52,14 +55,23 @@ func New(config Config, telemetry component.TelemetrySettings) (*Engine, error) 
 	if err != nil {
 		return nil, fmt.Errorf(`failed_when must list OTTL span conditions, such as span.attributes["app.outcome"] == "failed": %w`, err)
 	}
+	var weights *rank.Weights
+	if config.Weights != "" {
+		if weights, err = rank.ReadWeights(config.Weights); err != nil {
+			return nil, fmt.Errorf("weights: %w", err)
+		}
+	}
 	return &Engine{
 		reader:  dialect.NewReader(dialect.Options{Mapping: config.Keys, FailedWhen: failedWhen}),
-		options: diagnose.Options{Detectors: config.Detectors},
+		options: diagnose.Options{Detectors: config.Detectors, Weights: weights},
 	}, nil
 }
 
 // Reader reads spans and log records into runs.
 func (e *Engine) Reader() *dialect.Reader { return e.reader }
+
+// Options are the settings that Diagnose uses.
+func (e *Engine) Options() diagnose.Options { return e.options }
 
 // Diagnose gives the verdict on a run.
 func (e *Engine) Diagnose(r *run.Run) verdict.Verdict { return diagnose.Run(r, e.options) }

@@ -56,12 +56,16 @@ func confidence(f detect.Finding) verdict.Confidence {
 	return verdict.Low
 }
 
-// Failed orders all the steps of a failed run: hard evidence first, then lighter findings, then model calls in order.
-func Failed(c *detect.Case, findings []detect.Finding) []Suspect {
-	suspects := ByEvidence(c, findings)
-	steps := slices.Clone(c.Run.Steps)
-	slices.SortStableFunc(steps, func(a, b *run.Step) int { return cmp.Compare(prior(b), prior(a)) })
-	for _, step := range steps {
+// Failed orders the steps of a failed run: hard evidence first, then by their scores.
+func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspect {
+	suspects := ByEvidence(c, slices.DeleteFunc(slices.Clone(findings), func(f detect.Finding) bool { return f.Weight != detect.Hard }))
+	candidates := Candidates(c, findings)
+	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(weights.Score(&b.Features), weights.Score(&a.Features)) })
+	var steps []*run.Step
+	for _, candidate := range candidates {
+		steps = append(steps, candidate.Step)
+	}
+	for _, step := range append(steps, c.Run.Steps...) {
 		if len(suspects) > 2*verdict.MaxSuspects {
 			break
 		}
@@ -74,11 +78,4 @@ func Failed(c *detect.Case, findings []detect.Finding) []Suspect {
 		}
 	}
 	return suspects
-}
-
-func prior(step *run.Step) int {
-	if step.Kind == run.ModelCall {
-		return 1
-	}
-	return 0
 }
