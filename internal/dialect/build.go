@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
 )
@@ -28,12 +26,16 @@ func (t *Trace) Run() *run.Run {
 	} else if own == nil {
 		own = root
 	}
-	t.describe(r, own, root)
+	t.describe(r, own)
 	r.Signals = slices.SortedFunc(slices.Values(t.signals), func(a, b run.Signal) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), bytes.Compare(a.SpanID[:], b.SpanID[:]))
 	})
-	weave(r, recorded, own)
+	weave(r, recorded, t.records, own)
 	findAnswer(r, own, &t.store)
+	// The application's own span may fail for reasons of its own, but not when the agent had no answer to give it.
+	if r.Ended && root != nil && (root.role.encloses() || (r.Answer == nil && !r.Paused && endsWithRequest(r))) {
+		r.Error = cmp.Or(r.Error, root.failure)
+	}
 	return r
 }
 
@@ -79,13 +81,16 @@ func (t *Trace) ownSpan() (own *record) {
 	return own
 }
 
-func (t *Trace) describe(r *run.Run, own, root *record) {
+func (t *Trace) describe(r *run.Run, own *record) {
 	anchor := own
 	if r.HasSpan = own != nil && !own.id.IsZero(); own == nil {
 		anchor = t.records[max(0, slices.IndexFunc(t.records, func(rec *record) bool { return rec.role > roleDetail }))]
 	}
 	start, end := anchor.start, anchor.end
 	r.Agent, r.Conversation, r.Task = anchor.agent, anchor.conversation, anchor.task
+	if i := slices.IndexFunc(t.records, func(rec *record) bool { return rec.role == roleAgent && rec.agent != "" }); i >= 0 {
+		r.Agent = cmp.Or(r.Agent, t.records[i].agent)
+	}
 	for _, rec := range t.records {
 		r.Agent, r.Conversation, r.Task = cmp.Or(r.Agent, rec.agent), cmp.Or(r.Conversation, rec.conversation), cmp.Or(r.Task, rec.task)
 		r.Paused = r.Paused || rec.paused
@@ -101,14 +106,11 @@ func (t *Trace) describe(r *run.Run, own, root *record) {
 			r.Agent = cmp.Or(r.Agent, strings.TrimPrefix(own.name, "invoke_agent "))
 		}
 	}
-	if r.Ended && root != nil && root.role.encloses() {
-		r.Error = cmp.Or(r.Error, root.failure)
-	}
 }
 
-// answersByTool reports whether a call is the way in which its framework lets a model answer.
-func answersByTool(name string) bool {
-	return name == "final_answer" || name == "final_output" || strings.HasPrefix(name, "final_result")
+func endsWithRequest(r *run.Run) bool {
+	last := r.Last(run.ModelCall)
+	return last != nil && len(last.Callees) > 0
 }
 
 func findAnswer(r *run.Run, own *record, store *payload.Store) {
@@ -120,10 +122,7 @@ func findAnswer(r *run.Run, own *record, store *payload.Store) {
 		}
 		for _, callee := range last.Callees {
 			if answersByTool(callee.Tool) && callee.Error == nil {
-				callee.IsAnswer, callee.Unanswered, r.Answer = true, false, cmp.Or(callee.Arguments, callee.Output)
-				if answer := gjson.Get(callee.Arguments.String(), "answer"); answer.Exists() {
-					r.Answer = store.Words(answer.String())
-				}
+				callee.IsAnswer, callee.Unanswered, r.Answer = true, false, store.Words(answerIn(callee))
 			}
 		}
 	}

@@ -97,6 +97,7 @@ const (
 	fieldMaxTokens
 	fieldToolName
 	fieldToolDescription
+	fieldToolSchema
 	fieldCallID
 	fieldArguments
 	fieldResult

@@ -17,6 +17,7 @@ var openInference = dialect{
 		fieldOutputTokens:    {"llm.token_count.completion"},
 		fieldToolName:        {"tool.name"},
 		fieldToolDescription: {"tool.description"},
+		fieldToolSchema:      {"tool.parameters"},
 		fieldCallID:          {"tool.id"},
 		fieldAgent:           {"agent.name", "graph.node.id"},
 	},

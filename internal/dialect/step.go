@@ -88,8 +88,10 @@ func (t *Trace) readTool(step *run.Step, f *fields) {
 	store := &t.store
 	step.Tool = store.Name(cmp.Or(f.name(fieldToolName, fieldEntity), toolInSpanName(step.Name)))
 	step.CallID = store.Name(f.name(fieldCallID))
-	if description, ok := f.text(fieldToolDescription); ok {
-		step.Definition = &run.Tool{Name: step.Tool, Description: store.Words(description)}
+	if f.has(fieldToolDescription) || f.has(fieldToolSchema) {
+		description, _ := f.text(fieldToolDescription)
+		schema, _ := f.text(fieldToolSchema)
+		step.Definition = &run.Tool{Name: step.Tool, Description: store.Words(description), Schema: store.Schema(schema)}
 	}
 	if raw, ok := f.text(fieldArguments, fieldInput); ok {
 		step.Arguments = store.Arguments(raw)
@@ -110,7 +112,7 @@ func (t *Trace) readTool(step *run.Step, f *fields) {
 		return
 	}
 	// What goes in and comes out unchanged is a mask that stands for both.
-	if raw == step.Arguments.String() && !strings.Contains(raw, `":`) {
+	if raw == step.Arguments.String() && !strings.Contains(raw, `":`) && !answersByTool(step.Tool) {
 		step.Arguments = nil
 		return
 	}

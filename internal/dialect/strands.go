@@ -4,6 +4,7 @@ package dialect
 var strands = dialect{
 	keys: keys{
 		fieldInstructions: {"system_prompt"},
+		fieldToolSchema:   {"gen_ai.tool.json_schema"},
 		fieldStatus:       {"gen_ai.tool.status", "tool.status"},
 	},
 }

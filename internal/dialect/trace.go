@@ -123,7 +123,7 @@ func (t *Trace) AddSpan(s Span) bool {
 	t.place(rec)
 	t.addSignals(s)
 	t.hasAgent = t.hasAgent || rec.role > roleDetail
-	if rec.isRoot || (rec.role > roleDetail && !t.isFull()) {
+	if rec.isRoot || ((rec.role > roleDetail || span.Status().Code() == ptrace.StatusCodeError) && !t.isFull()) {
 		t.read(rec, s)
 	}
 	return true

@@ -32,7 +32,9 @@ func (l *looks) add(key, value string) {
 	}
 }
 
-func hasWordBefore(head, word string) bool { return strings.HasSuffix(strings.TrimRight(head, "._-"), word) }
+func hasWordBefore(head, word string) bool {
+	return strings.HasSuffix(strings.TrimRight(head, "._-"), word)
+}
 
 // role needs content as well as a name: build tools and HTTP spans have such keys too.
 func (l *looks) role(span ptrace.Span) role {

@@ -63,7 +63,9 @@ func New(r *run.Run, library *text.Library) *Graph {
 			}
 		}
 		for t := range step.Texts {
-			add(Passage{Step: step, Text: t})
+			if !step.Relayed {
+				add(Passage{Step: step, Text: t})
+			}
 		}
 		for _, callee := range step.Callees {
 			add(Passage{Step: step, Text: callee.Arguments})

@@ -57,9 +57,9 @@ type Fields struct {
 	Role         run.Role
 	Name, CallID string
 	// Content is text or a JSON list of parts; CallList is a JSON list of tool calls.
-	Content    []string
-	CallList   string
-	Calls      []run.Call
+	Content  []string
+	CallList string
+	Calls    []run.Call
 }
 
 // Compose puts such a message together.
@@ -145,6 +145,12 @@ func (d *draft) content(value gjson.Result, depth int) {
 		for _, element := range value.ForEach {
 			d.content(element, depth+1)
 		}
+	case d.role == run.RoleAssistant && isPythonObject(value.Str):
+		if object := fromPython(value.Str); partKinds[object.Get("type").Str] != unknownPart {
+			d.part(object, depth+1)
+		} else {
+			d.say(value.Str)
+		}
 	case value.Type != gjson.Null:
 		d.say(source(value))
 	}
@@ -197,6 +203,8 @@ func (d *draft) fields(value gjson.Result) (o object) {
 			}
 		case "finish_reason", "stop_reason":
 			d.finishReason = max(d.finishReason, Finish(field.Str))
+		case "response_metadata", "raw":
+			d.finishReason = max(d.finishReason, finishIn(field))
 		case "kwargs", "data", "message":
 			if field.IsObject() {
 				o.inner = field

@@ -24,7 +24,7 @@ type Reply struct {
 func (s *Store) Reply(raw string) Reply {
 	value := parse(raw)
 	var r Reply
-	d := draft{store: s}
+	d := draft{store: s, role: run.RoleAssistant}
 	if value.Type == gjson.String {
 		d.say(value.Str)
 	} else if !d.reply(&r, value, 0) && raw != "{}" && raw != "[]" {
@@ -99,6 +99,20 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 		return true
 	}
 	return false
+}
+
+// finishIn finds the finish reason in the provider's own response, which frameworks keep beside their message.
+func finishIn(response gjson.Result) run.Finish {
+	if response.IsObject() {
+		return Finish(response.Get(`[finish_reason,stop_reason,stopReason,done_reason,choices.0.finish_reason,incomplete_details.reason].0`).Str)
+	}
+	for _, key := range [...]string{"finish_reason='", "stop_reason='"} { // as Python prints the response
+		if _, rest, found := strings.Cut(response.Str, key); found {
+			reason, _ := cutWord(rest)
+			return Finish(reason)
+		}
+	}
+	return run.FinishUnknown
 }
 
 // Finish reads a finish reason in any provider's spelling.

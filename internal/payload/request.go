@@ -75,6 +75,10 @@ func parse(raw string) gjson.Result {
 	if len(trimmed) >= 2 {
 		next := strings.TrimSpace(trimmed[1:])
 		switch first, second := trimmed[0], next[0]; {
+		case first == '{' && second == '\'', first == '[' && (strings.HasPrefix(next, "{'") || isPythonObject(next)), isPythonObject(trimmed):
+			if value := fromPython(trimmed); value.Exists() {
+				return value
+			}
 		case first == '{' && (second == '"' || second == '}'), first == '[' && strings.IndexByte(`{["]`, second) >= 0:
 			return gjson.Parse(trimmed)
 		case first == '"':

@@ -13,6 +13,7 @@ import (
 const (
 	resultSeed = iota
 	instructionsSeed
+	schemaSeed
 )
 
 func (s *Store) once(raw string, seed uint64, read func() run.Result) run.Result {
@@ -101,6 +102,7 @@ func (s *Store) Arguments(raw string) *run.Text {
 	if !value.IsObject() {
 		return s.CallArguments(raw)
 	}
+	raw = value.Raw
 	positional, named := value.Get("args"), value.Get("kwargs")
 	switch {
 	case named.IsObject() && len(named.Map()) > 0:
@@ -109,6 +111,8 @@ func (s *Store) Arguments(raw string) *run.Text {
 		raw = source(positional.Get("0"))
 	case value.Get("tool_name").Exists() && value.Get("arguments").Exists():
 		raw = source(value.Get("arguments"))
+	case (strings.HasPrefix(raw, `{"input":{`) || strings.HasPrefix(raw, `{"input": {`)) && len(value.Map()) == 1:
+		raw = value.Get("input").Raw
 	}
 	return s.Words(raw)
 }
@@ -162,6 +166,28 @@ func (s *Store) addTools(set *run.Toolset, value gjson.Result, depth int) {
 	if tool.Name != "" && len(set.Tools) == before {
 		set.Tools = append(set.Tools, &tool)
 	}
+}
+
+// Schema reads the schema of a tool's arguments, which some frameworks give as its properties alone.
+func (s *Store) Schema(raw string) *run.Text {
+	return s.once(raw, schemaSeed, func() (schema run.Result) {
+		value := parse(raw)
+		if !value.IsObject() || raw == "{}" {
+			return schema
+		}
+		onlyProperties, typed := true, true
+		for _, property := range value.ForEach {
+			onlyProperties = onlyProperties && property.IsObject()
+			typed = typed && property.Get("[type,anyOf,$ref,enum].0").Exists()
+		}
+		switch {
+		case onlyProperties && typed:
+			schema.Content = s.Words(`{"type":"object","properties":` + value.Raw + `}`)
+		case value.Get("properties").IsObject():
+			schema.Content = s.Words(value.Raw)
+		}
+		return schema
+	}).Content
 }
 
 // Documents reads what a retrieval found. It returns nil if raw holds no list.

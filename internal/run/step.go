@@ -59,8 +59,8 @@ type Step struct {
 	// Context holds the messages that this call was the first to be shown, and that are no step of the run:
 	// instructions, replayed history, and what the framework wrote.
 	Context []*Message
-	Offered      *Toolset
-	Calls        []Call
+	Offered *Toolset
+	Calls   []Call
 	// Callees are the steps that Calls led to.
 	Callees                              []*Step
 	Finish                               Finish
@@ -78,6 +78,8 @@ type Step struct {
 	Unanswered bool
 	// IsAnswer is set when the call is only the framework's way of letting the model answer.
 	IsAnswer bool
+	// Relayed is set when Output only passes on what a model of this run wrote, as an agent used as a tool does.
+	Relayed bool
 	// Documents is non-nil, though perhaps empty, when a retrieval recorded what it found.
 	Documents []Document
 }
