@@ -4,9 +4,11 @@ override GOFLAGS += -trimpath
 export GOFLAGS
 
 TOOLS := $(CURDIR)/_build/tools
+MODULES := $(dir $(shell find . -name go.mod -not -path './_build/*' -not -path './internal/tools/*'))
+TAGS := integration,soak,bench
 SOURCES := go.mod go.sum $(shell find cmd exporter internal processor -type f -not -name '*_test.go' -not -path '*/testdata/*')
 
-.PHONY: build test integration lint generate tidy clean
+.PHONY: build demo test integration lint generate tidy clean
 
 build: bin/culprit bin/otelcol-culprit
 
@@ -19,9 +21,13 @@ bin/otelcol-culprit: builder-config.yaml $(SOURCES) $(TOOLS)/builder
 	mv _build/otelcol-culprit/otelcol-culprit $@
 	touch $@
 
+demo: bin/otelcol-culprit
+	@go -C examples/demo run .
+
 # The race detector needs a C compiler, which a user may not have. CI sets RACE=1.
 test: build
 	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...
+	go -C examples/demo test -count 1 ./...
 
 # Runs only the tests in files tagged integration. They find their servers on PATH and start them on loopback.
 INTEGRATION_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*\bintegration\b' cmd exporter internal processor)
@@ -47,14 +53,13 @@ weights: bin/culprit
 	bin/culprit eval --fit --output internal/rank/weights.yaml $(CORPUS_SETS)
 
 lint: $(TOOLS)/golangci-lint
-	go vet -tags integration ./...
-	$(TOOLS)/golangci-lint run
+	for module in $(MODULES); do (cd $$module && go vet -tags $(TAGS) ./... && $(TOOLS)/golangci-lint run --build-tags $(TAGS)) || exit; done
 
 generate: $(TOOLS)/mdatagen
 	PATH="$(TOOLS):$$PATH" go generate ./...
 
 tidy:
-	go mod tidy
+	for module in $(MODULES); do go -C $$module mod tidy || exit; done
 
 clean:
 	rm -rf bin _build
@@ -64,3 +69,14 @@ $(TOOLS)/builder $(TOOLS)/mdatagen: internal/tools/go.mod
 
 $(TOOLS)/golangci-lint: internal/tools/lint/go.mod
 	go -C internal/tools/lint build -o $@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+PYTHON_PROJECTS := $(dir $(shell find examples testdata -name pyproject.toml))
+.PHONY: lint-python
+lint-python: _build/python/bin/mypy
+	for project in $(PYTHON_PROJECTS); do \
+		(cd $$project && PATH="$(CURDIR)/_build/python/bin:$$PATH" && ruff check . && ruff format --check . && mypy .) || exit; \
+	done
+
+_build/python/bin/mypy:
+	python3 -m venv _build/python
+	_build/python/bin/pip install --quiet ruff==0.17.8 mypy==2.5.0

@@ -52,7 +52,7 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 					return fmt.Errorf("--fail-on %q is no outcome; use any of %v", outcome, verdict.Outcomes)
 				}
 			}
-			d.keep, d.colour = format == "otlp", wantsColour(cmd.OutOrStdout())
+			d.keep, d.colour = format == "otlp", report.WantsColour(cmd.OutOrStdout())
 			if d.results, err = d.diagnose(cmd, paths); err != nil {
 				return err
 			}

@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/processor/rootcauseprocessor"
 )
 
 const processorType = "root_cause"
@@ -30,23 +31,16 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 }
 
 func (s *settings) engine(ctx context.Context) (*engine.Engine, error) {
-	var config engine.Config
-	telemetry := component.TelemetrySettings{Logger: zap.NewNop()}
-	if s.path == "" {
-		return engine.New(config, telemetry)
+	config := rootcauseprocessor.NewFactory().CreateDefaultConfig().(*rootcauseprocessor.Config)
+	if s.path != "" {
+		if err := s.load(ctx, config); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.path, err)
+		}
 	}
-	var e *engine.Engine
-	err := s.load(ctx, &config)
-	if err == nil {
-		e, err = engine.New(config, telemetry)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.path, err)
-	}
-	return e, nil
+	return engine.New(config.Diagnosis, component.TelemetrySettings{Logger: zap.NewNop()})
 }
 
-func (s *settings) load(ctx context.Context, config *engine.Config) error {
+func (s *settings) load(ctx context.Context, config *rootcauseprocessor.Config) error {
 	resolver, err := confmap.NewResolver(confmap.ResolverSettings{
 		URIs: []string{"file:" + s.path}, DefaultScheme: "env",
 		ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory(), envprovider.NewFactory()},
@@ -61,7 +55,10 @@ func (s *settings) load(ctx context.Context, config *engine.Config) error {
 	if conf, err = s.block(conf); err != nil {
 		return err
 	}
-	return conf.Unmarshal(config, confmap.WithIgnoreUnused())
+	if err := conf.Unmarshal(config); err != nil {
+		return err
+	}
+	return config.Diagnosis.Validate()
 }
 
 // block finds the processor's settings in a whole configuration, under its id, or at the top.

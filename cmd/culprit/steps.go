@@ -28,7 +28,7 @@ for the checks that could not run. Start here when a verdict misses something.`,
 				return err
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			printer := report.NewPrinter(out, wantsColour(cmd.OutOrStdout()))
+			printer := report.NewPrinter(out, report.WantsColour(cmd.OutOrStdout()))
 			for _, r := range results {
 				printer.Steps(r.Run, r.Verdict.Unchecked, width)
 			}

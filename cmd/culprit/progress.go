@@ -3,20 +3,10 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/culprit/culprit/internal/report"
 )
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func wantsColour(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
-}
 
 // progress tells how far a long job has come: on one line of a terminal, or now and then in a log.
 type progress struct {
@@ -27,7 +17,7 @@ type progress struct {
 }
 
 func newProgress(out io.Writer) *progress {
-	p := &progress{out: out, terminal: isTerminal(out)}
+	p := &progress{out: out, terminal: report.IsTerminal(out)}
 	p.wait()
 	return p
 }

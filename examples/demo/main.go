@@ -1,0 +1,77 @@
+// Command demo sends four runs of a small agent to the Collector, and prints the verdicts that its exporter wrote.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+func main() {
+	binary := flag.String("collector", "../../bin/otelcol-culprit", "the Collector to run")
+	flag.Parse()
+	if err := demo(*binary, os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "demo:", err)
+		os.Exit(1)
+	}
+}
+
+func demo(binary string, out io.Writer) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	dir, err := os.MkdirTemp("", "culprit-demo")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	collector, err := startCollector(ctx, binary, dir)
+	if err != nil {
+		return err
+	}
+	defer collector.stop()
+
+	if err := runAgents(ctx, collector.endpoint); err != nil {
+		return err
+	}
+	verdicts, err := collector.verdicts(ctx, len(scripts))
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(verdicts, func(a, b verdict.Verdict) int { return a.Time.Compare(b.Time) })
+	printer := report.NewPrinter(out, report.WantsColour(out))
+	for i, script := range scripts {
+		fmt.Fprintf(out, "# %s\n", script.title)
+		printer.Verdict(&verdicts[i], nil)
+	}
+	return nil
+}
+
+func runAgents(ctx context.Context, endpoint string) error {
+	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL("http://"+endpoint+"/v1/traces"))
+	if err != nil {
+		return err
+	}
+	provider := sdktrace.NewTracerProvider(
+		sdktrace.WithBatcher(exporter), sdktrace.WithSampler(sdktrace.AlwaysSample()),
+		sdktrace.WithResource(resource.NewSchemaless(attribute.String("service.name", "assistant"))),
+	)
+	for _, script := range scripts {
+		agent{provider.Tracer("demo"), scripted(script.replies)}.run(ctx, question)
+	}
+	return provider.Shutdown(ctx)
+}
