@@ -31,7 +31,7 @@ type Parcel struct {
 	// SpanIDs are those of the spans, in order.
 	SpanIDs []pcommon.SpanID
 
-	spans []byte // an OTLP traces message, as an S2 block
+	spans []byte // an OTLP traces message, as a Snappy block
 	data  []byte // the envelope and the spans, which both point into it
 }
 
@@ -78,7 +78,7 @@ func Pack(envelope Envelope, spans []ptrace.Span) Parcel {
 
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
-	*buffer = s2.Encode((*buffer)[:cap(*buffer)], plain)
+	*buffer = s2.EncodeSnappy((*buffer)[:cap(*buffer)], plain)
 
 	data := make([]byte, 0, len(envelope.Resource)+len(envelope.Scope)+len(*buffer)+2*binary.MaxVarintLen32)
 	data = protowire.AppendBytes(protowire.AppendBytes(data, envelope.Resource), envelope.Scope)
