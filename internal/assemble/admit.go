@@ -179,7 +179,7 @@ func (b *buffer) enter(tenant deliver.Tenant, v *visit) *entry {
 	v.entry = e
 	e.visitors++
 	b.busy++
-	if e.state == stateFinished {
+	if e.state == stateFinished || e.state == stateUnclaimed {
 		b.move(e, stateVisited)
 	}
 	return e
@@ -204,12 +204,7 @@ func (b *buffer) commit(visits []*visit) {
 			continue
 		}
 		b.place(e, now)
-		if e.state == stateOpen && b.hogs(e) {
-			b.evictFinished()
-			if b.crowded() {
-				b.complete(e, CutMemory)
-			}
-		}
+		b.shedIfHuge(e)
 	}
 	b.trim()
 	if b.closed {

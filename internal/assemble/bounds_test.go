@@ -49,6 +49,20 @@ func TestFinishedRunsMakeRoomFirst(t *testing.T) {
 	})
 }
 
+func TestLogsWithNoRunDoNotPushRunsOut(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		r.MaxBytes = 1 << 20
+		r.start().send(ct.AgentRun(0)...)
+		for n := 1; n <= 2000; n++ {
+			r.ReadLogs(t.Context(), failureLog(n))
+		}
+		assert.Equal(t, 1, r.Usage().OpenRuns)
+		assert.Positive(t, r.counts.of(LimitLogs))
+		r.settle()
+		assert.False(t, r.onlyVerdict().Partial)
+	})
+}
+
 func TestHugeRunDoesNotPushOthersOut(t *testing.T) {
 	inBothModes(t, func(t *testing.T, r *rig) {
 		r.MaxBytes = 1 << 20

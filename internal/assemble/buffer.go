@@ -15,13 +15,14 @@ type buffer struct {
 	hold     bool
 	monitor  Monitor
 
-	mu       sync.Mutex
-	entries  map[key]*entry
-	open     byDeadline
-	finished list.List // of *entry, oldest first
-	turns    map[conversation][]*entry
-	passed   passedSpans
-	decided  decidedTraces
+	mu        sync.Mutex
+	entries   map[key]*entry
+	open      byDeadline
+	finished  list.List // of *entry, oldest first
+	unclaimed list.List // likewise
+	turns     map[conversation][]*entry
+	passed    passedSpans
+	decided   decidedTraces
 
 	bytes [stateCount]int
 	// outbound is the size of the shipments that have not been taken yet, and outboundSpans their held spans.
@@ -60,7 +61,8 @@ func (b *buffer) move(e *entry, to state) {
 		heap.Remove(&b.open, e.heapIndex)
 	case stateFinished:
 		b.finished.Remove(e.listElement)
-		e.listElement = nil
+	case stateUnclaimed:
+		b.unclaimed.Remove(e.listElement)
 	}
 	b.bytes[e.state] -= e.counted
 	e.state, e.counted = to, e.size()
@@ -70,7 +72,7 @@ func (b *buffer) move(e *entry, to state) {
 // place puts an entry that is not with a worker where it now belongs.
 func (b *buffer) place(e *entry, now time.Time) {
 	switch {
-	case e.hasNews:
+	case e.hasNews && e.hasAgent:
 		if e.state != stateOpen {
 			e.opened = now
 		}
@@ -85,6 +87,10 @@ func (b *buffer) place(e *entry, now time.Time) {
 		}
 	case e.visitors > 0:
 		b.move(e, stateVisited)
+	case !e.hasAgent:
+		b.move(e, stateUnclaimed)
+		e.deadline = now.Add(max(b.timing.IdleTimeout, b.timing.LateWindow))
+		e.listElement = b.unclaimed.PushBack(e)
 	default:
 		b.move(e, stateFinished)
 		e.deadline = now.Add(b.timing.LateWindow)
@@ -94,17 +100,12 @@ func (b *buffer) place(e *entry, now time.Time) {
 
 // complete hands an open entry to the workers.
 func (b *buffer) complete(e *entry, cut Cut) {
-	e.hasNews = false
-	if !e.hasAgent {
-		b.place(e, time.Now())
-		return
-	}
 	if cut != "" {
 		b.monitor.ReleasedEarly(cut)
 	}
 	b.jobs = append(b.jobs, job{entry: e, held: e.held, cut: cut})
 	b.outbound += e.held.size
-	e.held, e.released = held{}, true
+	e.held, e.hasNews, e.released = held{}, false, true
 	b.move(e, stateClosing)
 	b.busy++
 	b.work.Signal()
@@ -136,49 +137,19 @@ func (b *buffer) expire(now time.Time) {
 			b.complete(e, "")
 		}
 	}
-	for e := b.oldestFinished(); e != nil && !e.deadline.After(now); e = b.oldestFinished() {
-		b.forget(e)
+	for _, entries := range []*list.List{&b.finished, &b.unclaimed} {
+		for e := oldest(entries); e != nil && !e.deadline.After(now); e = oldest(entries) {
+			b.forget(e)
+		}
 	}
 	b.trim()
 }
 
-func (b *buffer) oldestFinished() *entry {
-	if front := b.finished.Front(); front != nil {
+func oldest(entries *list.List) *entry {
+	if front := entries.Front(); front != nil {
 		return front.Value.(*entry)
 	}
 	return nil
-}
-
-func (b *buffer) leavingBytes() int { return b.bytes[stateClosing] + b.outbound }
-
-func (b *buffer) keptBytes() int {
-	return b.bytes[stateVisited] + b.bytes[stateOpen] + b.bytes[stateFinished]
-}
-
-func (b *buffer) full() bool { return b.keptBytes()+b.leavingBytes() >= b.maxBytes }
-
-// crowded leaves a quarter of the budget to runs on their way out, so that senders are only pushed back
-// when the way out is blocked.
-func (b *buffer) crowded() bool { return b.keptBytes() > b.maxBytes-b.maxBytes/4 }
-
-// trim makes room: finished runs go first, then the open ones that were closest to completing.
-func (b *buffer) trim() {
-	b.evictFinished()
-	for b.crowded() && len(b.open) > 0 {
-		b.complete(b.open[0], CutMemory)
-		b.evictFinished()
-	}
-	if b.room != nil && !b.full() {
-		close(b.room)
-		b.room = nil
-	}
-}
-
-func (b *buffer) evictFinished() {
-	for e := b.oldestFinished(); e != nil && (b.crowded() || b.full()); e = b.oldestFinished() {
-		b.monitor.LimitHit(LimitLateWindow)
-		b.forget(e)
-	}
 }
 
 // nextJob waits for a job. It returns false once the buffer is closed and no job can come any more.
@@ -207,17 +178,9 @@ func (b *buffer) endJob(j job, after summary, size, spans int) (more bool) {
 	b.outboundSpans += spans
 	b.update(j.entry, after)
 	b.place(j.entry, time.Now())
-	if j.entry.state == stateFinished && b.hogs(j.entry) {
-		b.monitor.LimitHit(LimitLateWindow)
-		b.forget(j.entry)
-	}
+	b.shedIfHuge(j.entry)
 	b.trim()
 	return len(b.jobs) > 0
-}
-
-// hogs reports whether e should make room by itself rather than push many smaller runs out.
-func (b *buffer) hogs(e *entry) bool {
-	return e.counted > b.maxBytes/4 && b.crowded()
 }
 
 func (b *buffer) update(e *entry, s summary) {
@@ -251,15 +214,4 @@ func (b *buffer) undeliveredSpans() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.outboundSpans
-}
-
-func (b *buffer) usage() Usage {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return Usage{
-		OpenRuns:      len(b.open),
-		OpenBytes:     b.bytes[stateVisited] + b.bytes[stateOpen],
-		LeavingBytes:  b.leavingBytes(),
-		FinishedBytes: b.bytes[stateFinished],
-	}
 }

@@ -25,6 +25,8 @@ type state int
 const (
 	// stateVisited is an entry with nothing to diagnose yet, to which a request is adding.
 	stateVisited state = iota
+	// stateUnclaimed has log records but no agent span yet, in buffer.unclaimed. It may never be a run.
+	stateUnclaimed
 	// stateOpen waits for more spans, in buffer.open.
 	stateOpen
 	// stateClosing is with a worker, or queued for one.
@@ -69,7 +71,7 @@ type entry struct {
 	opened, lastSeen time.Time
 	// grace is added to its waits when another of our processors, earlier in the pipeline, is about to give a verdict.
 	grace time.Duration
-	// deadline is when an open entry completes, or a finished one is forgotten.
+	// deadline is when an open entry completes, or a finished or unclaimed one is forgotten.
 	deadline time.Time
 
 	heapIndex    int
@@ -82,7 +84,7 @@ func (e *entry) size() int { return entryBytes + len(e.key.tenant) + e.summary.s
 // quietAt is when the run will have been silent for long enough.
 func (e *entry) quietAt(t Timing) time.Time {
 	wait := t.IdleTimeout
-	if e.hasAgent && e.summary.hasRoot {
+	if e.summary.hasRoot {
 		wait = min(wait, t.RootWait)
 	}
 	return e.lastSeen.Add(wait + e.grace)

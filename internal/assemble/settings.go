@@ -51,7 +51,7 @@ const (
 	LimitContent Limit = "content"
 	// LimitLateWindow is a finished run that was evicted before its late window ended.
 	LimitLateWindow Limit = "late_window"
-	// LimitLogs is a batch of log records that was not joined, because the buffer was full.
+	// LimitLogs is log records that were not joined, or were forgotten before their spans came, for want of room.
 	LimitLogs Limit = "logs"
 	// LimitHold is a trace's part of a request that passed at once, being too large for the buffer or nested too deep.
 	LimitHold Limit = "hold"
