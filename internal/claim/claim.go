@@ -1,4 +1,5 @@
-// Package claim checks the statements of a run's final answer against the run's sources.
+// Package claim checks the statements of a run's final answer against the run's sources. One pass over the sources
+// finds the answer's words and values; each check then looks at a statement from one side, and the gravest result stands.
 package claim
 
 import (
@@ -16,6 +17,8 @@ type Claim struct {
 	// Start and End are byte offsets in the answer.
 	Start, End int
 	Label      verdict.Label
+	// Basis is the evidence against a claim that is not supported.
+	Basis Basis
 	// Source is the passage that decides the label. Its Text is nil when there is none.
 	Source flow.Origin
 	// AtStart and AtEnd mark the words of the answer that the sources do not bear out.
@@ -26,108 +29,149 @@ type Claim struct {
 	FailedWrite *run.Step
 }
 
+// Basis is a kind of evidence against a statement.
+type Basis uint8
+
+// The kinds, weakest first.
+const (
+	// Wording is words or names that no source has.
+	Wording Basis = iota + 1
+	// Negation is a "not" that only the statement or only its source has.
+	Negation
+	// Field is a yes, a no, a null or a day's hours in a result.
+	Field
+	// Value is a figure, date, time, identifier or address.
+	Value
+	// Deed is a write that failed.
+	Deed
+)
+
+// finding is what one check makes of a statement. Its label is empty if the check cannot tell.
+type finding struct {
+	label      verdict.Label
+	basis      Basis
+	certain    bool
+	start, end int
+	source     flow.Origin
+}
+
+var byGravity = []verdict.Label{"", verdict.Supported, verdict.Unsupported, verdict.Stale, verdict.Contradicted}
+
+func worse(a, b finding) finding {
+	graver := slices.Index(byGravity, b.label) - slices.Index(byGravity, a.label)
+	if !a.certain && (b.certain || graver > 0 || (graver == 0 && b.basis > a.basis)) {
+		return b
+	}
+	return a
+}
+
+// checker holds the work on one answer.
+type checker struct {
+	*flow.Graph
+	index
+	answer   *text.Doc
+	failures cue.Failures
+	// inEnglish is set when the answer is, and comparable when its sources are too.
+	inEnglish, comparable bool
+	// wholes has the features that all statements share.
+	wholes   wording
+	deciding []*flag
+	undone   *undone
+
+	scores         []tally
+	figures, named []quantity
+	searches       int
+	// derived holds the values of the answer that were found to follow from the sources.
+	derived    map[uint64]bool
+	mentioned  map[*text.Lexicon]bool
+	successors map[*source]*source
+	// observe is shown the features of each statement, so that the weights can be fitted.
+	observe func(*statement, wording)
+}
+
 // HasSources reports whether the run recorded anything that an answer could be checked against.
 func HasSources(g *flow.Graph) bool {
 	return slices.ContainsFunc(g.Passages(), func(p flow.Passage) bool { return p.Step.Kind.Observes() && !p.Context && !p.Step.IsAnswer })
 }
 
-// Check labels each statement of the answer that holds a figure, a date or an identifier, or reports a deed.
-func Check(g *flow.Graph, failures cue.Failures) (claims []Claim) {
-	r := g.Run
-	if r.AnswerStep == nil || !HasSources(g) {
+// Check labels each statement of the answer that can be checked. It stops one past verdict.MaxClaims.
+func Check(g *flow.Graph, failures cue.Failures) []Claim { return check(g, failures, nil) }
+
+func check(g *flow.Graph, failures cue.Failures, observe func(*statement, wording)) (claims []Claim) {
+	if g.Run.AnswerStep == nil || !HasSources(g) {
 		return nil
 	}
-	answer, failedWrite := g.Doc(r.Answer), lastFailedWrite(failures)
-	for s := range statements(answer) {
-		if len(claims) > verdict.MaxClaims {
-			break
-		}
-		c := Claim{Start: s.start, End: s.end}
-		if failedWrite != nil && cue.ReportsSuccess(s.words) {
-			c.Label, c.Certain, c.FailedWrite = verdict.Contradicted, true, failedWrite.Step
-			c.AtStart, c.AtEnd = s.start, s.end
-			c.Source = flow.Origin{Passage: flow.Passage{Step: failedWrite.Step, Text: failedWrite.Message}, End: len(failedWrite.Message.String())}
-		} else {
-			checkValues(g, answer, s, &c)
-		}
-		if c.Label != "" {
-			claims = append(claims, c)
+	c := &checker{
+		Graph: g, answer: g.Doc(g.Run.Answer), failures: failures, observe: observe,
+		index:   index{vocabulary: vocabulary{terms: map[uint64]*term{}}, flags: map[string]*flag{}},
+		derived: map[uint64]bool{}, mentioned: map[*text.Lexicon]bool{}, successors: map[*source]*source{},
+	}
+	for _, s := range c.prepare() {
+		if claim := c.judge(s); claim.Label != "" {
+			if claims = append(claims, claim); len(claims) > verdict.MaxClaims {
+				break
+			}
 		}
 	}
 	return claims
 }
 
-// lastFailedWrite is the failed write after which nothing more was done.
-func lastFailedWrite(failures cue.Failures) (last *cue.Failure) {
-	for f := range failures.All {
-		if cue.Writes(f.Step) && f.Bypass == nil && !f.UserReplied {
-			last = f
-		}
-	}
-	return last
-}
-
-func checkValues(g *flow.Graph, answer *text.Doc, s statement, c *Claim) {
-	step, sourced, unsourced := g.Run.AnswerStep, 0, 0
-	for i, v := range s.values {
-		origin, found := g.Source(v, step)
-		if !found && i+1 < len(s.values) && s.values[i+1].Alternative {
-			origin, found = g.Source(s.values[i+1], step)
-		}
-		switch {
-		case v.Alternative:
-		case found:
-			if sourced++; c.Source.Text == nil || origin.Step.Kind.Observes() {
-				c.Source = around(origin)
-			}
-		case !flow.Telling(v):
-		case g.Computed(v, step):
-			sourced++
-		default:
-			unsourced++
-			c.AtStart, c.AtEnd = int(v.Start), int(v.End)
-			if rival, ok := rivalOf(g, answer, v); ok {
-				c.Label, c.Certain, c.Source = verdict.Contradicted, true, around(rival)
-				return
-			}
-		}
-	}
-	switch {
-	case unsourced > 0 && sourced > 0:
-		c.Label = verdict.Partial
-	case unsourced > 0:
-		c.Label = verdict.Unsupported
-	case sourced > 0:
-		c.Label = verdict.Supported
-	}
-}
-
-// rivalOf finds the figure that v misquotes: one that a tool gave, with the same digits in another order,
-// and that the answer does not state.
-func rivalOf(g *flow.Graph, answer *text.Doc, v text.Value) (flow.Origin, bool) {
-	for _, p := range slices.Backward(g.Passages()) {
-		if !p.Step.Kind.Observes() || !p.Precedes(g.Run.AnswerStep) {
+// prepare splits the answer, and reads the sources if it states anything.
+func (c *checker) prepare() (all []*statement) {
+	const maxStatements = 5 * verdict.MaxClaims
+	for s := range statements(c.answer) {
+		if s.aside && len(s.values) == 0 && !cue.ReportsSuccess(s.words) {
 			continue
 		}
-		for _, other := range g.Doc(p.Text).Values {
-			if v.Kind == text.Figure && other.Kind == text.Figure && digitCounts(other) == digitCounts(v) && !slices.ContainsFunc(answer.Values, other.Same) {
-				return flow.Origin{Passage: p, Start: int(other.Start), End: int(other.End)}, true
-			}
+		c.learn(c.answer, s)
+		if all = append(all, s); len(all) == maxStatements {
+			break
 		}
 	}
-	return flow.Origin{}, false
-}
-
-func digitCounts(v text.Value) (counts [10]int) {
-	for n := uint64(v.Number*100 + 0.5); n > 0; n /= 10 {
-		counts[n%10]++
+	if len(all) == 0 {
+		return nil
 	}
-	return counts
+	c.sources = sourcesOf(c.Graph, c.failures)
+	balance := 0
+	for _, s := range c.sources {
+		c.read(s)
+		if s.observed() && isForeign(s.Words) {
+			balance -= len(s.Words)
+		} else if s.observed() {
+			balance += len(s.Words)
+		}
+	}
+	c.inEnglish = !isForeign(c.answer.Words)
+	c.comparable = c.inEnglish && balance >= 0
+	c.scores, c.deciding, c.undone = make([]tally, len(c.segments)), c.decidingFlags(), c.lastUndone()
+	c.survey(all)
+	return all
 }
 
-// around widens a place to enough of its passage for a person to judge by.
-func around(o flow.Origin) flow.Origin {
-	const margin = 60
-	o.Start, o.End = max(0, o.Start-margin), min(len(o.Text.Value), o.End+margin)
-	return o
+func (c *checker) judge(s *statement) Claim {
+	closest := c.closest(s)
+	f := worse(c.checkValues(s, closest), c.checkStale(s))
+	if c.inEnglish {
+		f = worse(worse(f, c.checkDeed(s)), worse(c.checkFlags(s), c.checkSchedule(s)))
+	}
+	if c.comparable {
+		f = worse(f, worse(c.checkNegation(s, closest), c.checkWording(s)))
+	}
+	if f.label == "" {
+		return Claim{}
+	}
+	if found := s.found(); f.label == verdict.Unsupported && 2*found >= len(s.terms) && found > 1 {
+		f.label = verdict.Partial
+	}
+	if f.source.Step == nil && f.label != verdict.Unsupported {
+		f.source = c.quote(closest, s)
+	}
+	claim := Claim{Start: s.start, End: s.end, Label: f.label, Source: f.source, Certain: f.certain}
+	if f.label != verdict.Supported {
+		claim.Basis, claim.AtStart, claim.AtEnd = f.basis, f.start, f.end
+	}
+	if f.basis == Deed {
+		claim.FailedWrite = c.undone.Step
+	}
+	return claim
 }

@@ -3,41 +3,50 @@ package detect
 import (
 	"fmt"
 
+	"github.com/culprit/culprit/internal/claim"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
 // hallucination finds statements of the answer that have no source or go against theirs, and success reported after a failed write.
 var hallucination = &Detector{Name: "hallucination", needs: []need{needMessages, needResults}, check: func(c *Case, _ float64) {
 	step, answer := c.Run.AnswerStep, c.Run.Answer.String()
-	for _, claim := range c.Claims {
-		if claim.Label == verdict.Supported {
+	for _, stated := range c.Claims {
+		if stated.Label == verdict.Supported {
 			continue
 		}
 		finding := Finding{
-			Step: step, Weight: Soft, Fault: verdict.FaultAgent, Problem: string(claim.Label),
+			Step: step, Weight: weightOf(stated), Fault: verdict.FaultAgent, Problem: string(stated.Label),
 			Summary:  Title(step) + " stated something that no source supports",
-			Evidence: []string{fmt.Sprintf("step %d answered %s", step.Number, c.excerpt(answer, claim.Start, claim.End))},
+			Evidence: []string{fmt.Sprintf("step %d answered %s", step.Number, c.excerpt(answer, stated.Start, stated.End))},
 		}
-		if claim.Certain {
-			finding.Weight = Hard
-		}
-		source := claim.Source
+		source := stated.Source
 		switch {
-		case claim.FailedWrite != nil:
-			finding.Summary = fmt.Sprintf("%s reported success although %s had failed", Title(step), c.tool(claim.FailedWrite))
-			finding.Evidence = append(finding.Evidence, c.errorEvidence(c.Failures.Of(claim.FailedWrite)))
-			finding.Problem = "success " + claim.FailedWrite.Tool
-		case (claim.Label == verdict.Contradicted || claim.Label == verdict.Stale) && source.Text != nil:
+		case stated.FailedWrite != nil:
+			finding.Summary = fmt.Sprintf("%s reported success although %s had failed", Title(step), c.tool(stated.FailedWrite))
+			finding.Evidence = append(finding.Evidence, c.errorEvidence(c.Failures.Of(stated.FailedWrite)))
+			finding.Problem = "success " + stated.FailedWrite.Tool
+		case (stated.Label == verdict.Contradicted || stated.Label == verdict.Stale) && source.Text != nil:
 			finding.Summary = Title(step) + " stated something that its source contradicts"
-			if claim.Label == verdict.Stale {
+			if stated.Label == verdict.Stale {
 				finding.Summary = Title(step) + " stated something that a newer source has replaced"
 			}
 			finding.Evidence = append(finding.Evidence, fmt.Sprintf("%s does not match step %d, which says %s",
-				c.excerpt(answer, claim.AtStart, claim.AtEnd), source.Step.Number, c.excerpt(source.Text.Value, source.Start, source.End)))
+				c.excerpt(answer, stated.AtStart, stated.AtEnd), source.Step.Number, c.excerpt(source.Text.Value, source.Start, source.End)))
 			finding.Problem += " " + source.Step.Tool
 		default:
-			finding.Evidence = append(finding.Evidence, c.excerpt(answer, claim.AtStart, claim.AtEnd)+" is in none of the run's sources")
+			finding.Evidence = append(finding.Evidence, c.excerpt(answer, stated.AtStart, stated.AtEnd)+" is in none of the run's sources")
 		}
 		c.report(finding)
 	}
 }}
+
+// weightOf lets wording alone decide no outcome, since a sound answer puts things in its own words.
+func weightOf(stated claim.Claim) Weight {
+	switch {
+	case stated.Certain:
+		return Hard
+	case stated.Basis == claim.Wording:
+		return Hint
+	}
+	return Soft
+}

@@ -20,17 +20,27 @@ func (g *Graph) Computed(v text.Value, step *run.Step) bool {
 	if v.Kind != text.Figure {
 		return false
 	}
+	operands := g.figuresBefore(step)
+	return Follows(v, operands, operands)
+}
+
+// Follows reports whether the figure v can be worked out from amounts, which are in v's own unit, and factors,
+// which are in any.
+func Follows(v text.Value, amounts, factors []float64) bool {
 	tolerance := 0.5*math.Pow10(-int(v.Decimals)) + 1e-9
 	is := func(n float64) bool { return math.Abs(n-v.Number) <= tolerance }
-	operands := g.figuresBefore(step)
-	for i, a := range operands {
+	for i, a := range amounts {
 		if times := math.Round(v.Number / a); times >= 1 && times <= maxFactor && is(a*times) {
 			return true
 		}
 		total := a
-		for _, b := range operands[i+1:] {
-			total += b
-			if is(total) || is(a+b) || is(math.Abs(a-b)) || is(a*b) || is(a*b/100) || is(a/b) || is(b/a) {
+		for _, b := range amounts[i+1:] {
+			if total += b; is(total) || is(a+b) || is(math.Abs(a-b)) {
+				return true
+			}
+		}
+		for _, b := range factors {
+			if b != a && (is(a*b) || is(a*b/100) || is(a/b)) {
 				return true
 			}
 		}

@@ -1,6 +1,9 @@
 package flow
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
@@ -72,4 +75,25 @@ func (g *Graph) mention(phrase *text.Lexicon, step *run.Step) (Origin, bool) {
 		}
 	}
 	return Origin{}, false
+}
+
+// Supplied yields, newest first, the texts that came from outside the models before step, in this turn and the earlier ones.
+func (g *Graph) Supplied(step *run.Step) iter.Seq[Passage] {
+	return func(yield func(Passage) bool) {
+		seen := map[uint64]bool{}
+		from := func(turn *Graph) bool {
+			for _, p := range slices.Backward(turn.passages) {
+				if !p.Supplied() || !p.Precedes(step) || (p.Turn != nil && seen[p.Text.Hash]) {
+					continue
+				}
+				if seen[p.Text.Hash] = true; !yield(p) {
+					return false
+				}
+			}
+			return true
+		}
+		if from(g) {
+			g.turns(from)
+		}
+	}
 }

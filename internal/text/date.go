@@ -166,7 +166,7 @@ func (v *valueScanner) clock(start, hour, end int) (int, bool) {
 	minute, hasMinute := 0, false
 	if end+1 < len(s) && s[end] == ':' {
 		n, next := digits(s, end+1)
-		if next-end != len(":00") || n > 59 {
+		if n > 59 || (next-end != len(":00") && (next-end != len(":0") || !v.inTimeRange(start, next))) {
 			return 0, false
 		}
 		minute, hasMinute, end = n, true, pastSeconds(s, next)
@@ -180,9 +180,24 @@ func (v *valueScanner) clock(start, hour, end int) (int, bool) {
 		return 0, false
 	}
 	minutes := hour%24*60 + minute
-	v.out = append(v.out, Value{Kind: Time, Key: mix(Time, uint64(minutes)), Number: float64(minutes), Start: uint32(start), End: uint32(end)})
+	v.out = append(v.out, Value{Kind: Time, Key: TimeKey(minutes), Number: float64(minutes), Start: uint32(start), End: uint32(end)})
 	return end, true
 }
+
+// inTimeRange reports whether s[start:end] is one end of a range such as "9:0-17:30", where minutes may lack their zero.
+func (v *valueScanner) inTimeRange(start, end int) bool {
+	if n := len(v.out); n > v.first && v.out[n-1].Kind == Time && int(v.out[n-1].End) == start-1 {
+		return v.s[start-1] == '-'
+	}
+	if !strings.HasPrefix(v.s[end:], "-") {
+		return false
+	}
+	_, colon := digits(v.s, end+1)
+	return colon > end+1 && strings.HasPrefix(v.s[colon:], ":")
+}
+
+// TimeKey is the Key of a minute of the day.
+func TimeKey(minute int) uint64 { return mix(Time, uint64(minute)) }
 
 func pastSeconds(s string, end int) int {
 	if end+1 >= len(s) || s[end] != ':' || !isDigit(s[end+1]) {

@@ -1,0 +1,209 @@
+package claim
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/text"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+const (
+	// maxQuantities is how many of the newest figures are tried as the origin of one that no source has as written.
+	maxQuantities = 1024
+	// With many operands, some sum matches any number.
+	maxOperands = 32
+)
+
+// quantities returns the newest figures of the sources. Most answers never need them.
+func (c *checker) quantities() []quantity {
+	if c.figures != nil {
+		return c.figures
+	}
+	c.figures = []quantity{}
+	for _, s := range c.sources {
+		for _, v := range s.Values {
+			if len(c.figures) == maxQuantities {
+				return c.figures
+			}
+			if v.Kind == text.Figure {
+				q := quantityOf(s.Doc, v)
+				q.source = s
+				c.figures = append(c.figures, q)
+			}
+		}
+	}
+	return c.figures
+}
+
+// checkFigure decides on a figure that no source has as written.
+func (c *checker) checkFigure(s *statement, v text.Value, closest segment) finding {
+	q, at := quantityOf(c.answer, v), wordAt(s.words, int(v.Start))
+	// Small numbers count, rank and cite things, which no source need spell out.
+	telling := flow.Telling(v) || q.unit == money || q.unit == percent || q.scale > 1 || q.measure().dimension != 0
+	hedged := hedges.In(s.words[max(0, at-2):at])
+	if v.Number == 0 || (!telling && q.unit == 0 && at == 0) {
+		return finding{}
+	}
+	if origin, found := c.partOfName(q); found {
+		return finding{label: verdict.Supported, source: origin}
+	}
+	if outOf.At(s.words[max(0, at-2):]) > 0 && ratingScales[v.Number] {
+		return finding{}
+	}
+	tolerance := q.tolerance(hedged)
+	for _, other := range c.quantities() {
+		if q.restates(other, tolerance) {
+			return finding{label: verdict.Supported, source: other.source.around(int(other.Start))}
+		}
+	}
+	rival, rivals := c.rivalOf(q, s.words[max(0, at-3):min(len(s.words), at+3)], closest)
+	// Among many figures, one is a swap away from any number.
+	const fewFigures = 24
+	slip := rivals > 0 && isSlip(q, rival) && (len(c.figures) <= fewFigures || q.Decimals > 0)
+	switch {
+	case c.computed(q, s, !slip):
+		return finding{label: verdict.Supported}
+	case slip || (rivals == 1 && (telling || rival.field != nil)):
+		// In a long text, one other figure in the same unit can be about anything.
+		const shortText = 120
+		direct := rival.field != nil || len(rival.source.Words) <= shortText
+		complete := len(c.figures) < maxQuantities && !hedged && rival.source.Turn == nil
+		return finding{
+			label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start)),
+			certain: complete && telling && (slip || (direct && !c.Computed(v, c.Run.AnswerStep))),
+		}
+	case telling:
+		return finding{label: verdict.Unsupported, basis: Value}
+	}
+	return finding{}
+}
+
+var (
+	// "4 out of 5" names a scale.
+	outOf        = text.NewLexicon("out of")
+	ratingScales = map[float64]bool{5: true, 10: true, 100: true}
+)
+
+// partOfName finds the identifier or the long number that q is a piece of, as in "the card ending in 4242".
+func (c *checker) partOfName(q quantity) (flow.Origin, bool) {
+	digits := c.answer.Source(q.Value)
+	if len(digits) < 4 || q.Decimals > 0 || q.unit == money {
+		return flow.Origin{}, false
+	}
+	for _, values := range [][]quantity{c.namedValues(), c.quantities()} {
+		for _, other := range values {
+			name := other.source.Source(other.Value)
+			if (other.Kind != text.Figure && strings.Contains(name, digits)) || (len(name) > len(digits)+2 && other.Decimals == 0 && strings.HasSuffix(name, digits)) {
+				return other.source.around(int(other.Start)), true
+			}
+		}
+	}
+	return flow.Origin{}, false
+}
+
+// rivalOf finds what q stands in place of: an observed figure in the same unit, or in a field that the words near q name.
+// It counts the different figures that qualify; the answer must not state the one that it returns.
+func (c *checker) rivalOf(q quantity, near []text.Word, closest segment) (rival quantity, rivals int) {
+	stems := contentStems(c.answer, near)
+	var byField, byUnit []quantity
+	for _, other := range c.quantities() {
+		named := len(other.field) > 0 && slices.Contains(stems, other.field[len(other.field)-1]) && (other.unit == q.unit || other.unit == 0)
+		alike := q.unit != 0 && other.unit == q.unit
+		switch {
+		case !other.source.observed() || other.Number == 0 || (!named && !alike):
+		case isSlip(q, other) && c.lookUp(other.Key) == nil:
+			return other, 1
+		case named:
+			byField = append(byField, other)
+		case other.field != nil || other.source == closest.source:
+			byUnit = append(byUnit, other)
+		}
+	}
+	if byField == nil {
+		byField = byUnit
+	}
+	for _, other := range byField {
+		if other.Key != rival.Key && c.lookUp(other.Key) == nil {
+			rival, rivals = other, rivals+1
+		}
+	}
+	return rival, rivals
+}
+
+// isSlip reports whether q is other with two neighbouring digits swapped.
+func isSlip(q, other quantity) bool {
+	a, b := int64(math.Round(q.Number*100)), int64(math.Round(other.Number*100))
+	if q.scale != other.scale || min(a, b) < 1000 || (max(a, b) < 10000 && a%100 == 0) {
+		return false
+	}
+	for ; a > 0 && a%10 == b%10; a, b = a/10, b/10 {
+	}
+	return a != b && min(a, b) >= 10 && a/100 == b/100 && a%10 == b/10%10 && b%10 == a/10%10
+}
+
+// computed reports whether q follows from the answer's other figures or, if widely is set, from the sources'.
+func (c *checker) computed(q quantity, s *statement, widely bool) bool {
+	var amounts, factors []float64
+	add := func(other quantity, nearby bool) {
+		if other.Number == 0 || other.Key == q.Key {
+			return
+		}
+		if (other.unit == q.unit || q.unit == percent || (nearby && q.unit != money && other.unit != money)) && len(amounts) < maxOperands {
+			amounts = append(amounts, other.size()/q.scale)
+		}
+		if nearby && len(factors) < maxOperands {
+			factors = append(factors, other.size())
+		}
+	}
+	const reach = 600
+	for _, v := range valuesIn(c.answer, s.start-reach, s.end+reach) {
+		within := int(v.Start) >= s.start && int(v.Start) < s.end
+		// An earlier figure has had its own check, but two invented figures must not bear each other out.
+		if v.Kind == text.Figure && (v.Start < q.Start || c.has(v.Key) || c.derived[v.Key]) {
+			add(quantityOf(c.answer, v), within || q.unit == money)
+		}
+	}
+	for _, other := range c.quantities() {
+		if !widely {
+			break
+		}
+		if (other.field != nil && q.unit != 0) || (q.unit == money && len(other.source.Words) <= maxSegmentWords) || !other.source.observed() && q.unit == money {
+			add(other, other.unit == percent)
+		}
+	}
+	if q.unit != percent {
+		return flow.Follows(q.Value, amounts, factors) || (q.unit == money && adjusts(q, amounts, factors))
+	}
+	for _, a := range factors {
+		for _, b := range factors {
+			if share := a / b * 100; a != b && min(math.Abs(share-q.Number), math.Abs(math.Abs(share-100)-q.Number)) <= q.tolerance(false) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// adjusts reports whether q is an amount with a tax or discount applied, or a difference taken several times.
+func adjusts(q quantity, amounts, factors []float64) bool {
+	const mostTimes = 5
+	is := func(n float64) bool { return math.Abs(n-q.Number) < 0.0051 }
+	for i, a := range amounts {
+		for _, f := range factors {
+			if is(a*(1+f/100)) || is(a*(1-f/100)) {
+				return true
+			}
+		}
+		for _, b := range amounts[:i] {
+			for times := 2.0; times <= mostTimes; times++ {
+				if is(math.Abs(a-b)*times) || is((a+b)*times) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,154 @@
+package claim
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/culprit/culprit/internal/text"
+)
+
+// quantity is a figure with what the words around it say of it.
+type quantity struct {
+	text.Value
+	// source is nil for a figure of the answer.
+	source *source
+	// scale is what "million" and the like multiply it by.
+	scale float64
+	// unit is money, percent, or the stem of the word that follows it, or else 0.
+	unit uint64
+	// field holds the stems in the name of the field that it fills.
+	field []uint64
+}
+
+const (
+	money uint64 = iota + 1
+	percent
+)
+
+func (q quantity) size() float64 { return q.Number * q.scale }
+
+const currencyNames = "usd, eur, gbp, jpy, chf, cad, aud, inr, cny, sek, nok, dkk, pln, brl, mxn, dollar, dollars, euro, euros, yen, rupees"
+
+var (
+	currencies  = stemSet(currencyNames)
+	moneyFields = stemSet(currencyNames + ", price, cost, amount, total, charge, fee, balance, refund, fare, subtotal, deposit, revenue, salary")
+	percentages = stemSet("percent, percentage, pct")
+	thousands   = map[string]float64{"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
+	// These are scales only after a currency's sign.
+	shortScales = map[string]float64{"m": 1e6, "b": 1e9, "t": 1e12}
+)
+
+func quantityOf(d *text.Doc, v text.Value) quantity {
+	q := quantity{Value: v, scale: 1}
+	for _, part := range nameParts(keyBefore(d.Raw, int(v.Start))) {
+		q.field = append(q.field, text.Stem(part))
+	}
+	word, rest := nextWord(d.Raw[v.End:])
+	before := strings.TrimSuffix(d.Raw[:v.Start], " ")
+	signed := hasCurrency(func(sign string) bool { return strings.HasSuffix(before, sign) })
+	if scale := max(thousands[word], shortScales[word]); thousands[word] != 0 || (signed && scale != 0) {
+		q.scale = scale
+		word, rest = nextWord(rest)
+	}
+	code := before[max(0, len(before)-len("EUR")):]
+	switch stem := text.Stem(word); {
+	case word == "" && strings.HasPrefix(rest, "%"), percentages[stem], len(q.field) > 0 && percentages[q.field[len(q.field)-1]]:
+		q.unit = percent
+	case signed, currencies[stem], currencies[text.Stem(code)] && code == strings.ToUpper(code),
+		word == "" && hasCurrency(func(sign string) bool { return strings.HasPrefix(rest, sign) }),
+		len(q.field) > 0 && moneyFields[q.field[len(q.field)-1]]:
+		q.unit = money
+	case word != "" && grammar.At([]text.Word{{Hash: text.Hash(word)}}) == 0:
+		q.unit = stem
+	}
+	return q
+}
+
+func hasCurrency(at func(sign string) bool) bool {
+	return slices.ContainsFunc([]string{"$", "€", "£", "¥", "₹", `\u20ac`, `\u00a3`}, at)
+}
+
+// nextWord returns, in lower case, the letters that s begins with after a space, a hyphen or a degree sign.
+func nextWord(s string) (word, rest string) {
+	const longest = 24
+	if s != "" && (s[0] == ' ' || s[0] == '-') {
+		s = s[1:]
+	}
+	s = strings.TrimPrefix(s, "°")
+	n := 0
+	for n < min(len(s), longest) && s[n]|0x20 >= 'a' && s[n]|0x20 <= 'z' {
+		n++
+	}
+	return strings.ToLower(s[:n]), s[n:]
+}
+
+// measure converts a unit to the base unit of its dimension.
+type measure struct {
+	dimension      byte
+	factor, offset float64
+}
+
+var measures = func() map[uint64]measure {
+	table := map[uint64]measure{}
+	for names, m := range map[string]measure{
+		"mm, millimeter": {'l', 0.001, 0}, "cm, centimeter": {'l', 0.01, 0}, "m, meter, metre": {'l', 1, 0}, "km, kilometer": {'l', 1000, 0},
+		"inch": {'l', 0.0254, 0}, "ft, foot, feet": {'l', 0.3048, 0}, "yard": {'l', 0.9144, 0}, "mi, mile": {'l', 1609.344, 0},
+		"g, gram": {'m', 1, 0}, "kg, kilo, kilogram": {'m', 1000, 0}, "oz, ounce": {'m', 28.3495, 0}, "lb, lbs, pound": {'m', 453.592, 0},
+		"ms": {'t', 0.001, 0}, "sec, second": {'t', 1, 0}, "min, minute": {'t', 60, 0}, "h, hr, hrs, hour": {'t', 3600, 0},
+		"day": {'t', 86400, 0}, "week": {'t', 604800, 0}, "month": {'y', 1, 0}, "year": {'y', 12, 0},
+		"c, celsius": {'h', 1, 0}, "f, fahrenheit": {'h', 5.0 / 9, -160.0 / 9},
+		"ml": {'v', 1, 0}, "l, liter, litre": {'v', 1000, 0}, "gallon": {'v', 3785.41, 0},
+		"byte": {'b', 1, 0}, "kb": {'b', 1e3, 0}, "mb": {'b', 1e6, 0}, "gb": {'b', 1e9, 0}, "tb": {'b', 1e12, 0},
+		"kib": {'b', 1 << 10, 0}, "mib": {'b', 1 << 20, 0}, "gib": {'b', 1 << 30, 0},
+	} {
+		for stem := range stemSet(names) {
+			table[stem] = m
+		}
+	}
+	return table
+}()
+
+func (q quantity) measure() measure {
+	if q.unit == 0 && len(q.field) > 0 {
+		return measures[q.field[len(q.field)-1]]
+	}
+	return measures[q.unit]
+}
+
+var cents = text.Stem("cents")
+
+// restates reports whether q is other, rounded, scaled or in another unit.
+func (q quantity) restates(other quantity, tolerance float64) bool {
+	is := func(n float64) bool { return math.Abs(n-q.size()) <= tolerance }
+	n := other.size()
+	switch {
+	case is(n):
+		return q.unit == other.unit || q.unit == 0 || other.unit == 0 || q.scale != other.scale
+	case q.unit == percent:
+		return n <= 1 && other.Decimals > 0 && is(n*100)
+	case q.unit == money:
+		// Payment systems count in cents.
+		return (other.unit == cents || slices.Contains(other.field, cents) || (other.unit == money && other.field != nil)) && other.Decimals == 0 &&
+			math.Abs(n/100-q.size()) < 1e-6
+	}
+	to := q.measure()
+	if to.dimension == 0 {
+		return false
+	}
+	from := other.measure()
+	return from.dimension == to.dimension && is((n*from.factor+from.offset-to.offset)/to.factor)
+}
+
+// tolerance is half a unit in the last place that q gives. Closing zeros are no places if the figure is hedged or long.
+func (q quantity) tolerance(hedged bool) float64 {
+	place := math.Pow10(-int(q.Decimals))
+	for q.Decimals == 0 && q.Number > 0 && math.Mod(q.Number, place*10) == 0 && (hedged || (q.Number >= 1000 && q.Number >= place*100)) {
+		place *= 10
+	}
+	if hedged {
+		// "Over 700" may be 780.
+		return min(place, max(q.Number/5, 0.5)) * q.scale
+	}
+	return (place/2 + 1e-9) * q.scale
+}
