@@ -14,6 +14,7 @@ import (
 	"github.com/culprit/culprit/internal/pool"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/verdict"
+	"github.com/culprit/culprit/internal/web"
 )
 
 type diagnosis struct {
@@ -26,6 +27,7 @@ var formats = map[string]func(*diagnosis, io.Writer) error{
 	"text": (*diagnosis).writeText,
 	"json": (*diagnosis).writeJSON,
 	"otlp": (*diagnosis).writeOTLP,
+	"html": (*diagnosis).writeHTML,
 }
 
 func newDiagnoseCommand() *cobra.Command {
@@ -95,6 +97,14 @@ func (d *diagnosis) writeJSON(out io.Writer) error {
 		}
 	}
 	return nil
+}
+
+func (d *diagnosis) writeHTML(out io.Writer) error {
+	runs := make([]web.Diagnosed, len(d.results))
+	for i, r := range d.results {
+		runs[i] = web.Diagnosed{Run: r.Run, Verdict: r.Verdict}
+	}
+	return web.WriteReport(out, runs)
 }
 
 // writeOTLP writes every span that was read, with the verdicts on them, as one OTLP/JSON request a line.
