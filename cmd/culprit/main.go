@@ -42,6 +42,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		newDiagnoseCommand(),
 		newEvalCommand(),
 		newStepsCommand(),
+		newBackfillCommand(),
 	)
 	root.SetArgs(args)
 	root.SetIn(stdin)

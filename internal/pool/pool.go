@@ -24,6 +24,7 @@ type Pool struct {
 	engine *engine.Engine
 	byID   map[pcommon.TraceID]*dialect.Trace
 	traces []*dialect.Trace
+	before []*run.Run
 }
 
 // Result is a run and the verdict on it.
@@ -71,6 +72,9 @@ func (p *Pool) AddLogs(logs plog.Logs) {
 	}
 }
 
+// Continue names runs, oldest first, that are not in the pool but may be earlier turns of those that are.
+func (p *Pool) Continue(before []*run.Run) { p.before = before }
+
 // Traces is the number of traces seen, with or without an agent.
 func (p *Pool) Traces() int { return len(p.traces) }
 
@@ -88,9 +92,15 @@ func (p *Pool) Runs() []Result {
 			conversations[key] = append(conversations[key], &results[i])
 		}
 	}
-	for _, turns := range conversations {
+	before := map[[2]string][]*run.Run{}
+	for _, r := range p.before {
+		if key := [2]string{r.Service, r.Conversation}; conversations[key] != nil && p.byID[pcommon.TraceID(r.TraceID)] == nil {
+			before[key] = append(before[key], r)
+		}
+	}
+	for key, turns := range conversations {
 		slices.SortStableFunc(turns, func(a, b *Result) int { return a.Run.Start.Compare(b.Run.Start) })
-		var earlier []*run.Run
+		earlier := before[key]
 		for _, turn := range turns {
 			earlier = append(earlier[max(0, len(earlier)-run.MaxEarlierTurns):], turn.Run)
 			turn.Run = turn.Run.Following(earlier)
