@@ -1,0 +1,73 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/secret"
+)
+
+// Error is a call that failed after its retries. It holds no key, and wraps nothing that does.
+type Error struct {
+	// Status is the HTTP status, or 0 when no answer came.
+	Status int
+	// Timeout is set when the last attempt ran out of time.
+	Timeout bool
+	// Temporary is set when the same call may work later.
+	Temporary bool
+	Message   string
+}
+
+func (e *Error) Error() string {
+	if e.Status == 0 {
+		return "the model " + e.Message
+	}
+	return fmt.Sprintf("the model's endpoint answered %d: %s", e.Status, e.Message)
+}
+
+// explain returns the context's own error when the caller gave up.
+func (c *Client) explain(ctx context.Context, last *attempt, err error) error {
+	var network net.Error
+	switch {
+	case err == nil && last.status < http.StatusMultipleChoices:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case last.status >= http.StatusMultipleChoices:
+		passing := last.status == http.StatusRequestTimeout || last.status == http.StatusConflict ||
+			last.status == http.StatusTooManyRequests || last.status >= http.StatusInternalServerError
+		return &Error{Status: last.status, Temporary: passing && !last.outOfQuota(), Message: c.scrub(cmp.Or(last.complaint(), http.StatusText(last.status)))}
+	case last.status != 0:
+		return &Error{Status: last.status, Message: c.scrub(cmp.Or(last.complaint(), "not a reply of this API: "+err.Error()))}
+	case !errors.As(err, &network):
+		return &Error{Message: "was not called: " + c.scrub(err.Error())}
+	case network.Timeout():
+		return &Error{Timeout: true, Temporary: true, Message: "did not answer within " + c.config.Timeout.String()}
+	}
+	return &Error{Temporary: true, Message: "could not be reached: " + c.scrub(err.Error())}
+}
+
+func (a *attempt) complaint() string {
+	for _, field := range gjson.GetManyBytes(a.body, "error.message", "error", "message", "detail") {
+		if field.Str != "" {
+			return field.Str
+		}
+	}
+	return ""
+}
+
+// scrub is needed because servers repeat a key that they reject.
+func (c *Client) scrub(message string) string {
+	const limit = 400
+	if c.key != "" {
+		message = strings.ReplaceAll(message, c.key, secret.Masked)
+	}
+	return new(secret.Masker).Quote(strings.Join(strings.Fields(message), " "), limit)
+}
