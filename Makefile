@@ -43,14 +43,17 @@ soak: bin/otelcol-culprit
 
 # CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
 .PHONY: eval eval-floors weights
-CORPUS_SETS = $(or $(wildcard $(CORPUS)/rootcause $(CORPUS)/claims),$(CORPUS))
-eval-floors: FLOORS = --floors internal/eval/floors/$(1).yaml
-eval eval-floors: bin/culprit
-	bin/culprit eval $(call FLOORS,captures) testdata/dialects testdata/python
-	$(if $(CORPUS),bin/culprit eval --cross-validate $(call FLOORS,corpus) $(CORPUS_SETS))
+SETS = $(or $(wildcard $(CORPUS)/rootcause $(CORPUS)/claims),$(CORPUS)) testdata/dialects testdata/python
+eval: bin/culprit
+	bin/culprit eval $(if $(CORPUS),--cross-validate) $(SETS)
+
+eval-floors: bin/culprit
+	$(if $(CORPUS),,$(error set CORPUS))
+	bin/culprit eval --cross-validate --floors internal/eval/floors.yaml $(SETS)
 
 weights: bin/culprit
-	bin/culprit eval --fit --output internal/rank/weights.yaml $(CORPUS_SETS)
+	$(if $(CORPUS),,$(error set CORPUS))
+	bin/culprit eval --fit --output internal/rank/weights.yaml $(SETS)
 
 lint: $(TOOLS)/golangci-lint
 	for module in $(MODULES); do (cd $$module && go vet -tags $(TAGS) ./... && $(TOOLS)/golangci-lint run --build-tags $(TAGS)) || exit; done

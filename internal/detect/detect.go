@@ -18,6 +18,12 @@ var Registry = []*Detector{
 	toolError, retryStorm, retrieval, memory, hallucination, runStatus, pointOfNoReturn,
 }
 
+// The detectors whose findings the ranker weighs apart from the others.
+const (
+	ToolError     = "tool_error"
+	Hallucination = "hallucination"
+)
+
 // Detector is one check.
 type Detector struct {
 	// Name is the same in configuration, verdicts and docs.

@@ -8,7 +8,7 @@ import (
 )
 
 // hallucination finds statements of the answer that have no source or go against theirs, and success reported after a failed write.
-var hallucination = &Detector{Name: "hallucination", needs: []need{needMessages, needResults}, check: func(c *Case, _ float64) {
+var hallucination = &Detector{Name: Hallucination, needs: []need{needMessages, needResults}, check: func(c *Case, _ float64) {
 	step, answer := c.Run.AnswerStep, c.Run.Answer.String()
 	for _, stated := range c.Claims {
 		if stated.Label == verdict.Supported {

@@ -9,7 +9,7 @@ import (
 )
 
 // toolError finds tools that threw or returned an error, and says whether the run got past it.
-var toolError = &Detector{Name: "tool_error", needs: []need{needResults}, check: func(c *Case, _ float64) {
+var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: func(c *Case, _ float64) {
 	for f := range c.Failures.All {
 		step, weight := f.Step, c.weigh(f)
 		if step.Kind == run.ModelCall || !c.wants(weight) {

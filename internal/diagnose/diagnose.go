@@ -45,10 +45,14 @@ func Run(r *run.Run, options Options) verdict.Verdict {
 }
 
 // Candidates returns what the ranker would choose among if r had failed, for fitting its weights.
-func Candidates(r *run.Run, options Options) []rank.Candidate {
+// It returns none where hard evidence leaves the weights no say.
+func Candidates(r *run.Run, options Options) []*rank.Candidate {
 	library := text.NewLibrary()
 	defer library.Release()
 	c := detect.NewCase(r, library)
 	findings, _ := detect.Run(c, options.Detectors)
+	if rank.Decided(findings) {
+		return nil
+	}
 	return rank.Candidates(c, findings)
 }

@@ -45,7 +45,7 @@ func NewTraining(sets []Set, options diagnose.Options) (*Training, error) {
 		}
 	}
 	if len(t.folds) < minTasks {
-		return nil, errors.New("fitting needs failed runs of at least two tasks, with root_cause_span_ids that name their steps")
+		return nil, errors.New("fitting needs failed runs of at least two tasks, with root_cause_span_ids that name their steps and no hard evidence")
 	}
 	for i, task := range slices.Sorted(maps.Keys(t.folds)) {
 		t.folds[task] = i % foldCount

@@ -1,41 +1,90 @@
 package rank
 
 import (
-	"slices"
+	"fmt"
+	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/verdict"
 )
 
-const featureCount = 3
+type feature int
 
-var features = [featureCount]struct{ name, meaning string }{
-	{"model_call", "it is a model call"},
-	{"early", "it comes early in the run"},
-	{"first_write", "it made the run's first change"},
+const (
+	finding feature = iota
+	unsupportedClaim
+	standingChange
+	acceptedChange
+	earlyChange
+	failure
+	fatalResult
+	unusedResult
+	pretence
+	newValue
+	firstNames
+	answerOrigin
+	featureCount
+)
+
+// features says what each is called in a weights file and what it means. One that fades counts in full for
+// the first step that has it, half for the second, and so on: later steps are more often effects than causes.
+var features = [featureCount]struct {
+	name, meaning string
+	fades         bool
+	// evidence takes the number of the step where the sign was seen, and perhaps a quotation.
+	// It is empty where a finding or another feature says the same.
+	evidence string
+}{
+	finding:          {name: "finding", meaning: "a detector suspects it, for more than an error or a claim"},
+	unsupportedClaim: {name: "unsupported_claim", meaning: "it wrote a claim of the answer that the sources do not bear out"},
+	standingChange:   {name: "standing_change", meaning: "it asked for a change, other than one that failed and was retried"},
+	acceptedChange: {
+		name: "accepted_change", meaning: "it made a change that worked",
+		evidence: "step %d changed something outside the run: %s",
+	},
+	earlyChange: {name: "early_change", meaning: "the same, fading with each change", fades: true},
+	failure: {
+		name: "failure", meaning: "it or its call failed; fades", fades: true,
+		evidence: "step %d failed",
+	},
+	fatalResult: {
+		name: "fatal_result", meaning: "the model call that read its result was refused",
+		evidence: "step %d was given the result, and the provider refused it",
+	},
+	unusedResult: {
+		name: "unused_result", meaning: "no later step used a value from its look-up; fades", fades: true,
+		evidence: "no later step used a figure, date, id or address from step %d's result",
+	},
+	pretence: {
+		name: "pretence", meaning: "it speaks of assumed or made-up data; fades", fades: true,
+		evidence: "step %d speaks of something assumed or made up: %s",
+	},
+	newValue: {
+		name: "new_value", meaning: "it wrote a figure, date, id or address that nothing had supplied",
+		evidence: "step %d wrote %s, which nothing before it had supplied",
+	},
+	firstNames: {
+		name: "first_names", meaning: "it was the first to pick names out of a result",
+		evidence: "step %d chose what to take from the results: it was the first to name %s",
+	},
+	answerOrigin: {
+		name: "answer_origin", meaning: "the share of the answer's words that it wrote first",
+		evidence: "much of the final answer was first written in step %d",
+	},
 }
 
-// Candidate is a step together with the calls that it asked for.
-type Candidate struct {
-	Step     *run.Step
-	Features Vector
+// sign is where a feature was seen: a step, and perhaps a place in a text.
+type sign struct {
+	step       *run.Step
+	text       string
+	start, end int
 }
 
-// Candidates measures the steps of a failed run.
-func Candidates(c *detect.Case, _ []detect.Finding) (candidates []Candidate) {
-	written := false
-	for _, step := range c.Run.Steps {
-		if step.Caller != nil {
-			continue
-		}
-		v := Vector{1: 1 - float64(step.Number)/float64(len(c.Run.Steps))}
-		if step.Kind == run.ModelCall {
-			v[0] = 1
-		}
-		if !written && slices.ContainsFunc(step.Callees, c.Writes) {
-			written, v[2] = true, 1
-		}
-		candidates = append(candidates, Candidate{step, v})
+func (f feature) explain(c *detect.Case, s sign) string {
+	if !strings.Contains(features[f].evidence, "%s") {
+		return fmt.Sprintf(features[f].evidence, s.step.Number)
 	}
-	return candidates
+	quotation := strings.Join(strings.Fields(c.Masker.Excerpt(s.text, s.start, s.end, verdict.MaxNameBytes)), " ")
+	return fmt.Sprintf(features[f].evidence, s.step.Number, `"`+quotation+`"`)
 }

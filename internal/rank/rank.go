@@ -55,27 +55,3 @@ func confidence(f detect.Finding) verdict.Confidence {
 	}
 	return verdict.Low
 }
-
-// Failed orders the steps of a failed run: hard evidence first, then by their scores.
-func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspect {
-	suspects := ByEvidence(c, slices.DeleteFunc(slices.Clone(findings), func(f detect.Finding) bool { return f.Weight != detect.Hard }))
-	candidates := Candidates(c, findings)
-	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(weights.Score(&b.Features), weights.Score(&a.Features)) })
-	var steps []*run.Step
-	for _, candidate := range candidates {
-		steps = append(steps, candidate.Step)
-	}
-	for _, step := range append(steps, c.Run.Steps...) {
-		if len(suspects) > 2*verdict.MaxSuspects {
-			break
-		}
-		if !slices.ContainsFunc(suspects, func(s Suspect) bool { return s.Step == step }) {
-			suspects = append(suspects, Suspect{Confidence: verdict.Low, Finding: detect.Finding{
-				Detector: Unexplained, Step: step, Fault: verdict.FaultAgent, Problem: step.Kind.String() + " " + step.Tool,
-				Summary:  "no check explains the failure; " + detect.Title(step) + " is the likeliest cause",
-				Evidence: []string{"no check found fault with this step"},
-			}})
-		}
-	}
-	return suspects
-}

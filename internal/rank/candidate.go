@@ -1,0 +1,122 @@
+package rank
+
+import (
+	"cmp"
+
+	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/run"
+)
+
+// Candidate is a step together with the calls that it asked for: one decision, and what came of it.
+type Candidate struct {
+	Step     *run.Step
+	Features Vector
+
+	signs [featureCount]sign
+	// finding is the heaviest that falls on it, or nil.
+	finding *detect.Finding
+}
+
+// mark raises a feature, and keeps the first place where it was seen.
+func (k *Candidate) mark(f feature, amount float64, where sign) {
+	if k.Features[f] == 0 {
+		k.signs[f] = where
+	}
+	k.Features[f] = min(1, k.Features[f]+amount)
+}
+
+// survey measures the steps of one run. Each pass reads a text or a step once.
+type survey struct {
+	*detect.Case
+	candidates []*Candidate
+	byStep     []*Candidate
+}
+
+// Candidates measures the steps of a failed run, and returns them in their order.
+func Candidates(c *detect.Case, findings []detect.Finding) []*Candidate {
+	s := survey{Case: c, byStep: make([]*Candidate, len(c.Run.Steps))}
+	for i, step := range c.Run.Steps {
+		if step.Caller == nil && step.Kind != run.UserTurn {
+			s.byStep[i] = &Candidate{Step: step}
+			s.candidates = append(s.candidates, s.byStep[i])
+		}
+	}
+	s.markFindings(findings)
+	s.markCalls()
+	s.markWriting()
+
+	var seen Vector
+	for _, k := range s.candidates {
+		for f := range featureCount {
+			if features[f].fades && k.Features[f] > 0 {
+				seen[f]++
+				k.Features[f] /= seen[f]
+			}
+		}
+	}
+	return s.candidates
+}
+
+// of returns the candidate that a step belongs to. A user's turn belongs to none.
+func (s *survey) of(step *run.Step) *Candidate {
+	if step == nil {
+		return nil
+	}
+	return s.byStep[cmp.Or(step.Caller, step).Number-1]
+}
+
+func (s *survey) markFindings(findings []detect.Finding) {
+	for i, f := range findings {
+		// What is blamed on the user or on an earlier turn counts where it showed.
+		k := s.of(f.Symptom)
+		if f.Turn == nil {
+			k = cmp.Or(s.of(f.Step), k)
+		}
+		if k == nil {
+			continue
+		}
+		if k.finding == nil || f.Weight > k.finding.Weight {
+			k.finding = &findings[i]
+		}
+		switch {
+		case f.Weight < detect.Soft, f.Detector == detect.ToolError:
+		case f.Detector == detect.Hallucination:
+			k.mark(unsupportedClaim, 1, sign{})
+		default:
+			k.mark(finding, 1, sign{})
+		}
+	}
+}
+
+func (s *survey) markCalls() {
+	used := make([]bool, len(s.Run.Steps))
+	for _, k := range s.candidates {
+		for _, link := range s.Links(k.Step) {
+			used[link.Number-1] = true
+		}
+	}
+	for i, step := range s.Run.Steps {
+		k, failed, here := s.of(step), s.Failures.Of(step), sign{step, step.Tool, 0, len(step.Tool)}
+		if k == nil {
+			continue
+		}
+		if failed != nil {
+			k.mark(failure, 1, here)
+		}
+		recorded := step.Output != nil || step.Documents != nil || failed != nil
+		switch writes := s.Writes(step); {
+		case writes && s.Failures.Worked(step):
+			k.mark(standingChange, 1, here)
+			k.mark(acceptedChange, 1, here)
+			k.mark(earlyChange, 1, here)
+		case writes && failed != nil && failed.Retry == nil:
+			k.mark(standingChange, 1, here)
+		case !writes && step.Kind.Observes() && !step.IsAnswer && recorded && !used[i]:
+			k.mark(unusedResult, 1, here)
+		case step.Kind == run.ModelCall && failed != nil && !failed.Reason.Passing() && i > 0 && s.Run.Steps[i-1].Kind.Observes():
+			if fed := s.of(s.Run.Steps[i-1]); fed != nil {
+				fed.mark(fatalResult, 1, here)
+			}
+		}
+	}
+}
