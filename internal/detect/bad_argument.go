@@ -94,7 +94,9 @@ var aboutArguments = text.NewLexicon("argument, arguments, parameter, parameters
 
 // isProgram reports whether the arguments are code or a query, whose errors are its author's.
 func isProgram(arguments []flow.Argument) bool {
-	return slices.ContainsFunc(arguments, func(a flow.Argument) bool { return programNames.In(text.NameWords(a.Name)) && strings.Contains(a.Value, " ") })
+	return slices.ContainsFunc(arguments, func(a flow.Argument) bool {
+		return programNames.In(text.NameWords(a.Name)) && strings.Contains(a.Value, " ")
+	})
 }
 
 var programNames = text.NewLexicon("code, script, sql, query, command, expression")

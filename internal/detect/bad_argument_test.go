@@ -12,7 +12,9 @@ import (
 func TestBadArgument(t *testing.T) {
 	const sorry = "Sorry, that did not work."
 	const schema = `{"type":"object","required":["start"],"properties":{"start":{"type":"string","description":"An ISO 8601 time"},"guests":{"type":"integer"}}}`
-	booking := func() *story.Story { return story.New("Book a call on Friday.").System("Today is 2026-03-09.").Offer("create_event", schema) }
+	booking := func() *story.Story {
+		return story.New("Book a call on Friday.").System("Today is 2026-03-09.").Offer("create_event", schema)
+	}
 	order := func() *story.Story { return story.New("Where is order A-1001?") }
 	expect(t, badArgument, []example{
 		{"named in the error, though the user said it", story.New("Book a call on Friday.").

@@ -62,7 +62,9 @@ func NewCase(r *run.Run, library *text.Library) *Case {
 func (c *Case) Writes(step *run.Step) bool { return c.writes[step.Number-1] }
 
 // Over reports whether the run has stopped, rather than been cut off by us or paused.
-func (c *Case) Over() bool { return (c.Run.Ended || !c.Run.Partial) && (!c.Run.Paused || c.Run.Answer != nil) }
+func (c *Case) Over() bool {
+	return (c.Run.Ended || !c.Run.Partial) && (!c.Run.Paused || c.Run.Answer != nil)
+}
 
 // cameToNothing reports whether the run is over and the user has no answer, or one that gives up.
 func (c *Case) cameToNothing() bool {
@@ -80,11 +82,22 @@ func (c *Case) weigh(f *cue.Failure) Weight {
 		return Soft
 	case f.Bypass != nil:
 		return Recovered
+	case !c.cameToNothing() && c.RunsProgram(f.Step) && len(c.Run.After(f.Step)) > 1:
+		return Soft // An agent that writes programs sees many fail, and often works on without them.
 	case c.cameToNothing() || c.Writes(f.Step) || !c.answerUsesResults():
 		return Hard
 	}
 	return Soft
 }
+
+// RunsProgram reports whether a step runs code that a model wrote. A query is not counted, since it is as often plain words.
+func (c *Case) RunsProgram(step *run.Step) bool {
+	return step.Caller != nil && slices.ContainsFunc(c.Arguments(step.Arguments), func(a flow.Argument) bool {
+		return codeNames.In(lastWord(a.Name)) && strings.ContainsAny(a.Value, "\n(|")
+	})
+}
+
+var codeNames = text.NewLexicon("code, script, command")
 
 // answerUsesResults reports whether the answer passes on something that a step which worked had found.
 func (c *Case) answerUsesResults() bool {

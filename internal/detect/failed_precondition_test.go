@@ -8,7 +8,9 @@ import (
 
 func TestFailedPrecondition(t *testing.T) {
 	const room = `{"room":"R-12","date":"2026-03-13"}`
-	checked := func(result string) *story.Story { return story.New("Book R-12 or R-14.").Call("check_room", room, result) }
+	checked := func(result string) *story.Story {
+		return story.New("Book R-12 or R-14.").Call("check_room", room, result)
+	}
 	taken := func() *story.Story { return checked(`{"available":false}`) }
 	expect(t, failedPrecondition, []example{
 		{"the check said no", taken().Call("book_room", room, "ok").Say("Booked."), "hard 4 agent"},

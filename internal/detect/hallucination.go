@@ -2,8 +2,12 @@ package detect
 
 import (
 	"fmt"
+	"sort"
+	"strings"
 
 	"github.com/culprit/culprit/internal/claim"
+	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -36,9 +40,27 @@ var hallucination = &Detector{Name: Hallucination, needs: []need{needMessages, n
 		default:
 			finding.Evidence = append(finding.Evidence, c.excerpt(answer, stated.AtStart, stated.AtEnd)+" is in none of the run's sources")
 		}
+		if writer := c.firstWriter(stated); writer != nil {
+			finding.Summary = strings.Replace(finding.Summary, Title(step), Title(writer), 1)
+			finding.Step, finding.Symptom = writer, step
+			finding.Evidence = append(finding.Evidence, fmt.Sprintf("step %d wrote it first", writer.Number))
+		}
 		c.report(finding)
 	}
 }}
+
+// firstWriter is the earlier model call that made up the value which the answer only repeats, or nil.
+func (c *Case) firstWriter(stated claim.Claim) *run.Step {
+	values := c.Doc(c.Run.Answer).Values
+	i := sort.Search(len(values), func(i int) bool { return int(values[i].End) > stated.AtStart })
+	if stated.Basis != claim.Value || i == len(values) || int(values[i].Start) >= stated.AtEnd || !flow.Telling(values[i]) {
+		return nil
+	}
+	if origin, found := c.First(values[i]); found && !origin.Supplied() && origin.Step.Number < c.Run.AnswerStep.Number {
+		return origin.Step
+	}
+	return nil
+}
 
 // weightOf lets wording alone decide no outcome, since a sound answer puts things in its own words.
 func weightOf(stated claim.Claim) Weight {

@@ -1,8 +1,8 @@
 package detect
 
 import (
-	"testing"
 	"fmt"
+	"testing"
 
 	"github.com/culprit/culprit/internal/story"
 )

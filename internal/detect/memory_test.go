@@ -11,7 +11,9 @@ func TestMemory(t *testing.T) {
 	stored := func() *story.Story {
 		return opening("Raise my budget.").Span("upsert_memory", "m").With(records, `[{"content":"The monthly travel budget is 900 EUR"}]`)
 	}
-	byKey := func() *story.Story { return story.New("I moved.").Call("save_memory", `{"key":"city","value":"Porto"}`, "ok") }
+	byKey := func() *story.Story {
+		return story.New("I moved.").Call("save_memory", `{"key":"city","value":"Porto"}`, "ok")
+	}
 	expect(t, memory, []example{
 		{"an old figure", stored().Span("search_memory", "m").With(records, `[{"content":"The monthly travel budget is 600 EUR"}]`).Say("Noted."), "soft 3 tool"},
 		{"an old value by key", byKey().Call("get_memory", `{"key":"city"}`, "Lyon").Say("Noted."), "soft 5 tool"},

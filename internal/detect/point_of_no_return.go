@@ -9,6 +9,7 @@ import (
 
 // pointOfNoReturn finds the first call that changed something. If the run failed, that is where damage may have begun.
 var pointOfNoReturn = &Detector{Name: "point_of_no_return", check: func(c *Case, _ float64) {
+	c.reportUntoldAmount()
 	for _, step := range c.Run.Steps {
 		if c.Writes(step) && c.Failures.Worked(step) {
 			blamed := cmp.Or(step.Caller, step)

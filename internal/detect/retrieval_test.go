@@ -7,7 +7,9 @@ import (
 )
 
 func TestRetrieval(t *testing.T) {
-	finds := func(documents string) *story.Story { return opening("What is the deposit?").Retrieve("deposit", documents) }
+	finds := func(documents string) *story.Story {
+		return opening("What is the deposit?").Retrieve("deposit", documents)
+	}
 	const answer = "You leave your passport."
 	expect(t, retrieval, []example{
 		{"empty", finds(`[]`).Say(answer), "soft 2 tool"},

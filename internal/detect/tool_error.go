@@ -10,6 +10,7 @@ import (
 
 // toolError finds tools that threw or returned an error, and says whether the run got past it.
 var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: func(c *Case, _ float64) {
+	c.reportStruggle()
 	for f := range c.Failures.All {
 		step, weight := f.Step, c.weigh(f)
 		if step.Kind == run.ModelCall || !c.wants(weight) {
@@ -31,10 +32,40 @@ var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: fu
 		}
 		c.report(Finding{
 			Step: step, Symptom: c.Run.AnswerStep, Weight: weight, Fault: verdict.FaultTool,
-			Unsure:   f.Message == nil || f.Reason == cue.Invalid || f.Reason == cue.NotFound,
+			Unsure:   c.mayBeCallersFault(f),
 			Summary:  fmt.Sprintf("%s %s", c.tool(step), how),
 			Evidence: []string{c.errorEvidence(f), c.aftermath(f)},
 			Problem:  step.Tool + " " + c.wording(f),
 		})
 	}
 }}
+
+// mayBeCallersFault reports whether the error leaves open that the call, and not the tool, was wrong.
+func (c *Case) mayBeCallersFault(f *cue.Failure) bool {
+	if f.Reason == cue.Unexplained && (f.Step.Arguments == nil || c.RunsProgram(f.Step)) {
+		return true
+	}
+	return f.Message == nil || f.Reason == cue.Invalid || f.Reason == cue.NotFound
+}
+
+// reportStruggle finds a run whose calls were turned down again and again. It may get past each, but seldom ends well.
+// Outages do not count, since trying again is the right answer to them.
+func (c *Case) reportStruggle() {
+	const many = 3
+	var refused []*cue.Failure
+	for f := range c.Failures.All {
+		// Calls made side by side are one try.
+		if f.Step.Caller != nil && f.Step.Kind == run.ToolCall && !f.Reason.Passing() && (len(refused) == 0 || refused[len(refused)-1].Step.Caller != f.Step.Caller) {
+			refused = append(refused, f)
+		}
+	}
+	if len(refused) < many {
+		return
+	}
+	first, last := refused[0], refused[len(refused)-1]
+	c.report(Finding{
+		Step: first.Step.Caller, Symptom: last.Step, Weight: Soft, Fault: verdict.FaultAgent, Problem: first.Step.Tool + " again and again",
+		Summary:  fmt.Sprintf("%s made the first of %d calls that failed, with %s", Title(first.Step.Caller), len(refused), c.tool(first.Step)),
+		Evidence: []string{c.errorEvidence(first), c.errorEvidence(last)},
+	})
+}

@@ -8,7 +8,9 @@ import (
 
 func TestToolError(t *testing.T) {
 	asked := func() *story.Story { return story.New("What does a tandem cost?") }
-	returns := func(result string) *story.Story { return asked().Call("get_price", `{"bike":"tandem"}`, result).Say("Sorry, I have no price.") }
+	returns := func(result string) *story.Story {
+		return asked().Call("get_price", `{"bike":"tandem"}`, result).Say("Sorry, I have no price.")
+	}
 	down := func() *story.Story { return asked().Throw("get_price", `{"bike":"tandem"}`, "503 Service Unavailable") }
 	expect(t, toolError, []example{
 		{"thrown", down().Say("Sorry, I cannot tell."), "hard 3 tool"},

@@ -3,6 +3,7 @@ package rank
 import (
 	"cmp"
 
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/run"
 )
@@ -46,7 +47,9 @@ func Candidates(c *detect.Case, findings []detect.Finding) []*Candidate {
 	s.markWriting()
 
 	var seen Vector
-	for _, k := range s.candidates {
+	for i, k := range s.candidates {
+		const deep = 30
+		k.mark(late, float64(i)/deep, sign{})
 		for f := range featureCount {
 			if features[f].fades && k.Features[f] > 0 {
 				seen[f]++
@@ -66,6 +69,7 @@ func (s *survey) of(step *run.Step) *Candidate {
 }
 
 func (s *survey) markFindings(findings []detect.Finding) {
+	stuck := s.stuckAt()
 	for i, f := range findings {
 		// What is blamed on the user or on an earlier turn counts where it showed.
 		k := s.of(f.Symptom)
@@ -81,11 +85,28 @@ func (s *survey) markFindings(findings []detect.Finding) {
 		switch {
 		case f.Weight < detect.Soft, f.Detector == detect.ToolError:
 		case f.Detector == detect.Hallucination:
-			k.mark(unsupportedClaim, 1, sign{})
+			if k.Step.Number <= stuck {
+				k.mark(unsupportedClaim, 1, sign{})
+			}
 		default:
 			k.mark(finding, 1, sign{})
 		}
 	}
+}
+
+// stuckAt is the number of the first step whose failure was never put right. A guess after it is only an effect.
+func (s *survey) stuckAt() int {
+	for f := range s.Failures.All {
+		if f.Retry == nil || isRefusal(f) {
+			return f.Step.Number
+		}
+	}
+	return len(s.Run.Steps)
+}
+
+// isRefusal reports whether a provider turned a model call down. A later call that works has asked for something else.
+func isRefusal(f *cue.Failure) bool {
+	return f != nil && f.Step.Kind == run.ModelCall && !f.Reason.Passing()
 }
 
 func (s *survey) markCalls() {
@@ -113,7 +134,7 @@ func (s *survey) markCalls() {
 			k.mark(standingChange, 1, here)
 		case !writes && step.Kind.Observes() && !step.IsAnswer && recorded && !used[i]:
 			k.mark(unusedResult, 1, here)
-		case step.Kind == run.ModelCall && failed != nil && !failed.Reason.Passing() && i > 0 && s.Run.Steps[i-1].Kind.Observes():
+		case isRefusal(failed) && i > 0 && s.Run.Steps[i-1].Kind.Observes():
 			if fed := s.of(s.Run.Steps[i-1]); fed != nil {
 				fed.mark(fatalResult, 1, here)
 			}

@@ -31,7 +31,7 @@ func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspe
 	for _, k := range candidates[:min(len(candidates), enough)] {
 		add(k.suspect(c, weights))
 	}
-	if !decided && len(candidates) > 1 && shareOfFirst(candidates, weights) > mediumShare {
+	if !decided && len(candidates) > 0 && shareOfFirst(candidates, weights) > mediumShare {
 		suspects[0].Confidence = verdict.Medium
 	}
 	for _, step := range c.Run.Steps[:min(len(c.Run.Steps), enough)] {
@@ -40,8 +40,11 @@ func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspe
 	return suspects
 }
 
-// Decided reports whether hard evidence, and not the weights, picks the first suspect.
-func Decided(findings []detect.Finding) bool { return len(weighing(findings, detect.Hard)) > 0 }
+// Decided reports whether hard evidence picks the first suspect, so that the run has nothing to teach the weights.
+// A false answer does: it is the same fault whether or not the sources happen to prove it.
+func Decided(findings []detect.Finding) bool {
+	return slices.ContainsFunc(findings, func(f detect.Finding) bool { return f.Weight == detect.Hard && f.Detector != detect.Hallucination })
+}
 
 func weighing(findings []detect.Finding, weight detect.Weight) []detect.Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f detect.Finding) bool { return f.Weight != weight })
@@ -49,7 +52,8 @@ func weighing(findings []detect.Finding, weight detect.Weight) []detect.Finding 
 
 // shareOfFirst is the softmax of the best score, which is what fitting makes a probability.
 func shareOfFirst(sorted []*Candidate, weights *Weights) float64 {
-	best, total := weights.Score(&sorted[0].Features), 0.0
+	best := weights.Score(&sorted[0].Features)
+	total := math.Exp(-best) // The cause may be none of them.
 	for _, k := range sorted {
 		total += math.Exp(weights.Score(&k.Features) - best)
 	}

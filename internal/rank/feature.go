@@ -24,6 +24,8 @@ const (
 	newValue
 	firstNames
 	answerOrigin
+	conclusion
+	late
 	featureCount
 )
 
@@ -37,7 +39,7 @@ var features = [featureCount]struct {
 	evidence string
 }{
 	finding:          {name: "finding", meaning: "a detector suspects it, for more than an error or a claim"},
-	unsupportedClaim: {name: "unsupported_claim", meaning: "it wrote a claim of the answer that the sources do not bear out"},
+	unsupportedClaim: {name: "unsupported_claim", meaning: "it wrote a claim of the answer that the sources do not bear out, with no failure to force a guess"},
 	standingChange:   {name: "standing_change", meaning: "it asked for a change, other than one that failed and was retried"},
 	acceptedChange: {
 		name: "accepted_change", meaning: "it made a change that worked",
@@ -72,6 +74,11 @@ var features = [featureCount]struct {
 		name: "answer_origin", meaning: "the share of the answer's words that it wrote first",
 		evidence: "much of the final answer was first written in step %d",
 	},
+	conclusion: {
+		name: "conclusion", meaning: "it is the answer, and all the steps before it only gathered",
+		evidence: "the steps before it only gathered facts; step %d alone drew a conclusion from them",
+	},
+	late: {name: "late", meaning: "how deep in the run it lies, up to 30 decisions"},
 }
 
 // sign is where a feature was seen: a step, and perhaps a place in a text.

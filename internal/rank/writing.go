@@ -1,6 +1,8 @@
 package rank
 
 import (
+	"slices"
+
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
@@ -20,6 +22,7 @@ func (s *survey) markWriting() {
 		}
 	}
 	s.markAnswer(words)
+	s.markConclusion()
 }
 
 // onlyOpens reports whether k begins the run with words alone. Such a greeting, briefing or plan is
@@ -72,4 +75,17 @@ func (s *survey) markAnswer(words vocabulary) {
 			k.mark(answerOrigin, count/float64(len(counted)), sign{step: writer})
 		}
 	}
+}
+
+// markConclusion finds the answer of an agent that looks things up, without a hitch, and then decides in one step.
+func (s *survey) markConclusion() {
+	answer := s.of(s.Run.AnswerStep)
+	if answer != nil && !slices.ContainsFunc(s.candidates, func(k *Candidate) bool { return k != answer && !s.onlyOpens(k) && !s.onlyGathers(k) }) {
+		answer.mark(conclusion, 1, sign{step: answer.Step})
+	}
+}
+
+func (s *survey) onlyGathers(k *Candidate) bool {
+	asks := k.Step.Kind != run.ModelCall || len(k.Step.Callees) > 0
+	return asks && k.Features[failure] == 0 && k.Features[standingChange] == 0 && !slices.ContainsFunc(k.Step.Callees, s.RunsProgram)
 }
