@@ -22,19 +22,25 @@ const (
 	maxArgumentDepth = 8
 )
 
-// Arguments lists the scalars of a JSON text, or the text itself if it is no JSON.
+// Arguments is Scalars, worked out once for each text.
 func (g *Graph) Arguments(t *run.Text) []Argument {
 	arguments, known := g.arguments[t]
-	switch {
-	case known || t == nil:
-		return arguments
-	case text.LooksLikeJSON(t.Value):
-		arguments = flatten(nil, gjson.Parse(t.Value), Argument{}, 0)
-	default:
-		arguments = []Argument{{Value: t.Value, Type: gjson.String}}
+	if !known && t != nil {
+		arguments = Scalars(t)
+		g.arguments[t] = arguments
 	}
-	g.arguments[t] = arguments
 	return arguments
+}
+
+// Scalars lists the scalars of a JSON text, or the text itself if it is no JSON.
+func Scalars(t *run.Text) []Argument {
+	switch {
+	case t == nil:
+		return nil
+	case text.LooksLikeJSON(t.Value):
+		return flatten(nil, gjson.Parse(t.Value), Argument{}, 0)
+	}
+	return []Argument{{Value: t.Value, Type: gjson.String}}
 }
 
 func flatten(into []Argument, value gjson.Result, at Argument, depth int) []Argument {

@@ -1,0 +1,182 @@
+// Package landscape pools the runs of a task, groups their alike steps into blocks, and marks the blocks that good
+// runs and bad runs favour. It shows association, not cause.
+//
+// The method is TraceGraph, by Nian et al. (2026), arXiv:2605.31308.
+package landscape
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/culprit/culprit/internal/landscape/graph"
+	"github.com/culprit/culprit/internal/landscape/keys"
+)
+
+// Task names the runs that can be compared.
+type Task struct {
+	// Set is the group of tasks that this one belongs to.
+	Set  string `json:"set"`
+	Name string `json:"task"`
+	// Pooled is set when the runs had no task key, and share only their agent, which Name then is.
+	Pooled bool `json:"pooled"`
+}
+
+// Run is a finished run whose outcome is known.
+type Run struct {
+	ID     string
+	Task   Task
+	Cohort string
+	Time   time.Time
+	// Outcome is from 0 for failure to 1 for success.
+	Outcome float64
+	Steps   []keys.Step
+}
+
+// Good reports whether the run counts as a success.
+func (r *Run) Good() bool { return r.Outcome >= 0.5 }
+
+// Landscape is what the runs of one task show.
+type Landscape struct {
+	Task
+	Params Params
+	// Missing says why there are no blocks, if so.
+	Missing string
+	// Dropped counts the runs past MaxRuns or MaxNodes.
+	Dropped int
+
+	// Walks are in the order of their ids.
+	Walks  []*Walk
+	Blocks []*Block
+	// Adjacent joins the blocks that share a step or follow each other in a run.
+	Adjacent graph.Graph
+	Weights  keys.Weights
+	Basins   []Basin
+	Gates    []Gate
+	Loops    []Loop
+}
+
+// Block is a group of alike steps. Its ID is its index in Blocks.
+type Block struct {
+	ID int
+	// Size counts the graph's nodes, which leave out the surplus copies of a step.
+	Size    int
+	Members []Place
+	// Visitors are the indexes of the walks with a step here, and Failed is how many of them failed.
+	Visitors []int
+	Failed   int
+	// HasCut is set when one of its steps alone joins it to more of the graph.
+	HasCut      bool
+	Seed, Field float64
+	Side        Side
+}
+
+// Place is a step, by the index of its walk and its own index there.
+type Place struct{ Walk, Step int }
+
+// Walk is a run's way through the blocks.
+type Walk struct {
+	Run
+	// Sets are the steps' keys as they were compared.
+	Sets []keys.Set
+	// Primary is each step's block, or None.
+	Primary []int
+	// Path is Primary without the gaps, and Compact is Path without repeats.
+	Path, Compact []int
+	// Events and Trapped, the indexes of the steps in a trap, come from a field that this run had no part in.
+	Events  Events
+	Trapped []int
+	// InSample comes from the field of all runs. It flatters the method, and is for comparison with the paper.
+	InSample Events
+}
+
+// None stands for no block.
+const None = -1
+
+// BuildAll builds the landscape of each task, in the order of their sets and names.
+func BuildAll(runs []Run, p Params) []*Landscape {
+	byTask := map[Task][]Run{}
+	for _, r := range runs {
+		byTask[r.Task] = append(byTask[r.Task], r)
+	}
+	var all []*Landscape
+	for _, task := range slices.SortedFunc(maps.Keys(byTask), func(a, b Task) int {
+		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Name, b.Name), cmp.Compare(fmt.Sprint(a.Pooled), fmt.Sprint(b.Pooled)))
+	}) {
+		all = append(all, Build(byTask[task], p))
+	}
+	return all
+}
+
+// Build builds the landscape of runs, which are of one task. Their order does not matter.
+func Build(runs []Run, p Params) *Landscape {
+	l := &Landscape{Params: p}
+	if len(runs) > 0 {
+		l.Task = runs[0].Task
+	}
+	l.admit(runs)
+	if l.Missing = l.lack(); l.Missing != "" {
+		return l
+	}
+	if l.findBlocks(); len(l.Blocks) < 2 {
+		l.Missing, l.Blocks = fmt.Sprintf("needs 2 groups of alike steps, has %d", len(l.Blocks)), nil
+		return l
+	}
+	l.tracePaths()
+	l.spreadField()
+	l.findBasins()
+	l.findGates()
+	l.findLoops()
+	return l
+}
+
+func (l *Landscape) lack() string {
+	switch runs, failed := len(l.Walks), l.Failed(); {
+	case runs < l.Params.MinRuns && l.Dropped > 0:
+		return fmt.Sprintf("needs %d runs, and only %d fit in max_nodes", l.Params.MinRuns, runs)
+	case runs < l.Params.MinRuns:
+		return fmt.Sprintf("needs %d runs with a known outcome, has %d", l.Params.MinRuns, runs)
+	case failed == 0:
+		return fmt.Sprintf("needs a failed run; all %d succeeded", runs)
+	case failed == runs:
+		return fmt.Sprintf("needs a successful run; all %d failed", runs)
+	}
+	return ""
+}
+
+// Failed counts the runs that failed.
+func (l *Landscape) Failed() (n int) {
+	for _, w := range l.Walks {
+		if !w.Good() {
+			n++
+		}
+	}
+	return n
+}
+
+// Runs returns the runs that were kept.
+func (l *Landscape) Runs() []Run {
+	runs := make([]Run, len(l.Walks))
+	for i, w := range l.Walks {
+		runs[i] = w.Run
+	}
+	return runs
+}
+
+// Coverage is the share of steps that lie in a block.
+func (l *Landscape) Coverage() float64 {
+	placed, steps := 0, 0
+	for _, w := range l.Walks {
+		placed, steps = placed+len(w.Path), steps+len(w.Steps)
+	}
+	return float64(placed) / float64(max(1, steps))
+}
+
+// On returns the blocks on one side, the most marked first.
+func (l *Landscape) On(side Side) []*Block {
+	blocks := slices.DeleteFunc(slices.Clone(l.Blocks), func(b *Block) bool { return b.Side != side })
+	slices.SortStableFunc(blocks, func(a, b *Block) int { return cmp.Compare(b.Field*b.Field, a.Field*a.Field) })
+	return blocks
+}
