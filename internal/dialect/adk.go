@@ -26,6 +26,8 @@ var adk = dialect{
 		// ADK sets a span's attributes only once the call has succeeded.
 		f.bare = s.Scope.Scope().Name() == adkScope && s.Span.Attributes().Len() == 0 && s.Span.DroppedAttributesCount() == 0
 	},
+	scope: adkScope,
+	hint:  "Google ADK: leave ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS unset, or set it to true",
 }
 
 const adkScope = "gcp.vertex.agent"

@@ -12,9 +12,7 @@ import (
 
 // Run builds the run from all that has arrived. It returns nil if there is neither a step nor an agent's span.
 func (t *Trace) Run() *run.Run {
-	slices.SortFunc(t.records, func(a, b *record) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), bytes.Compare(a.id[:], b.id[:]), cmp.Compare(a.name, b.name))
-	})
+	slices.SortFunc(t.records, inOrder)
 	recorded := t.distinctSteps()
 	if len(recorded) == 0 && !slices.ContainsFunc(t.records, func(rec *record) bool { return rec.role == roleAgent }) {
 		return nil
@@ -26,17 +24,22 @@ func (t *Trace) Run() *run.Run {
 	} else if own == nil {
 		own = root
 	}
+	r.Hints = t.reader.hints(t.dialects)
 	t.describe(r, own)
 	r.Signals = slices.SortedFunc(slices.Values(t.signals), func(a, b run.Signal) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), bytes.Compare(a.SpanID[:], b.SpanID[:]))
 	})
-	weave(r, recorded, t.records, own)
+	weave(r, recorded, t, own)
 	findAnswer(r, own, &t.store)
 	// The application's own span may fail for reasons of its own, but not when the agent had no answer to give it.
 	if r.Ended && root != nil && (root.role.encloses() || (r.Answer == nil && !r.Paused && endsWithRequest(r))) {
 		r.Error = cmp.Or(r.Error, root.failure)
 	}
 	return r
+}
+
+func inOrder(a, b *record) int {
+	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), bytes.Compare(a.id[:], b.id[:]), cmp.Compare(a.name, b.name))
 }
 
 // root is the span with no parent or, failing that, the outermost one whose parent is remote.

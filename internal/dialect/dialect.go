@@ -13,18 +13,25 @@ import (
 )
 
 // registry lists the dialects, the more exact before the more general.
-var registry = []dialect{adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle}
+var registry = []dialect{adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI}
 
 type dialect struct {
 	// roles maps the values of this dialect's kind keys, in lower case, to what the span is.
 	roles map[string]role
-	keys  keys
+	// otherwise is the role of any other kind. By default the lists are open, and such a span most often wraps steps.
+	otherwise role
+	keys      keys
 	// lists maps the prefixes of indexed keys, such as "gen_ai.prompt.", to what they enumerate.
 	lists map[string]list
 	// recognise tells a span's role where no attribute does. It must be cheap: it sees every span.
 	recognise func(Span) role
 	// adjust mends what a table cannot express.
 	adjust func(*fields, Span)
+	// hint says how to switch content on. A general one is given only if there is no other.
+	hint    string
+	general bool
+	// scope begins the scope names of a dialect whose spans may have none of its own keys.
+	scope string
 }
 
 // keys lists the attributes that hold each field, best first.
@@ -84,6 +91,7 @@ const (
 	fieldKind field = iota
 	fieldInput
 	fieldOutput
+	fieldTranscript // input and output in one list
 	fieldInstructions
 	fieldTools
 	fieldCalls
@@ -107,6 +115,7 @@ const (
 	fieldConversation
 	fieldTask
 	fieldStatus // says "error" where the span's status does not
+	fieldStatusMessage
 	fieldErrorType
 	fieldErrorMessage
 	fieldCount

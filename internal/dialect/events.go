@@ -21,6 +21,9 @@ const (
 	eventTool      = "gen_ai.tool.message"
 )
 
+// keyWholeBody holds an event's body as JSON, where the SDK has no structured bodies.
+const keyWholeBody = "gen_ai.event.content"
+
 var messageEvents = map[string]run.Role{
 	"gen_ai.system.message": run.RoleSystem, "gen_ai.user.message": run.RoleUser,
 	"gen_ai.assistant.message": run.RoleAssistant, eventTool: run.RoleTool,
@@ -32,6 +35,9 @@ func holdsAttributes(event string) bool {
 }
 
 func eventMessage(store *payload.Store, role run.Role, body pcommon.Map) *run.Message {
+	if whole, ok := body.Get(keyWholeBody); ok {
+		return store.OneMessage(whole.AsString(), role)
+	}
 	m := payload.Fields{Role: role, CallList: get(body, "tool_calls")}
 	if role == run.RoleTool {
 		m.CallID = get(body, "id")
@@ -44,10 +50,16 @@ func eventMessage(store *payload.Store, role run.Role, body pcommon.Map) *run.Me
 
 func eventReply(store *payload.Store, body pcommon.Map) payload.Reply {
 	var reply payload.Reply
-	if message, ok := body.Get("message"); ok && message.Type() == pcommon.ValueTypeMap {
+	if whole, ok := body.Get(keyWholeBody); ok {
+		if reply = store.Reply(whole.AsString()); reply.Guessed {
+			reply.Message = nil
+		}
+	} else if message, ok := body.Get("message"); ok && message.Type() == pcommon.ValueTypeMap {
 		reply.Message = eventMessage(store, run.RoleAssistant, message.Map())
 	} else if ok {
 		reply = store.Reply(message.AsString())
+	} else { // The message's own fields can stand at the top.
+		reply.Message = eventMessage(store, run.RoleAssistant, body)
 	}
 	reply.Finish = max(reply.Finish, payload.Finish(get(body, "finish_reason")))
 	return reply
@@ -68,20 +80,25 @@ func conversationEvents(store *payload.Store, span ptrace.Span) (input *run.Hist
 
 // addEvents offers what a span's events hold as fields.
 func (f *fields) addEvents(span ptrace.Span, role role) {
-	const rank = 1<<16 - 2
 	for _, event := range span.Events().All() {
 		switch name, attrs := event.Name(), event.Attributes(); {
 		case holdsAttributes(name):
 			f.add(attrs)
+		case len(f.reader.own.Attributes) > 0 && !isAIKey(name):
+			for key, value := range attrs.All() {
+				if m, ok := f.reader.keys[key]; ok && m.dialect == 0 {
+					f.offer(m, value)
+				}
+			}
 		case role == roleModel:
 		case name == eventTool && role == roleTool, name == "gen_ai.user.message" && role != roleTool:
 			// On a tool's span, the "tool message" holds the arguments.
 			if content, ok := attrs.Get("content"); ok {
-				f.offer(meaning{fieldInput, rank}, content)
+				f.offer(meaning{field: fieldInput, rank: rankEvent}, content)
 			}
 		case name == eventChoice:
 			if message, ok := attrs.Get("message"); ok {
-				f.offer(meaning{fieldOutput, rank}, message)
+				f.offer(meaning{field: fieldOutput, rank: rankEvent}, message)
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -15,10 +16,18 @@ var (
 	jumps  = []string{"ParentCommand", "GeneratorExit"}
 )
 
+// The status "true" is that of a flag such as tool.is_error.
+var failedStatuses = []string{"error", "failed", "failure", "true"}
+
+// statesError reports whether a key that holds nothing but errors has one.
+func (f *fields) statesError() bool {
+	return !slices.Contains([]string{"", "none", "null", "false", "{}", "[]"}, strings.ToLower(f.name(fieldErrorMessage)))
+}
+
 // failure reads how a span failed, if it did. A pause for a person is no failure.
 func (t *Trace) failure(span ptrace.Span, f *fields) (failure *run.Error, paused bool) {
 	status, kind := f.name(fieldStatus), f.name(fieldErrorType)
-	if span.Status().Code() != ptrace.StatusCodeError && kind == "" && !strings.EqualFold(status, "error") && !strings.EqualFold(status, "failed") {
+	if span.Status().Code() != ptrace.StatusCodeError && kind == "" && !slices.Contains(failedStatuses, strings.ToLower(status)) && !f.statesError() {
 		return nil, false
 	}
 	message, stack := "", ""
@@ -27,7 +36,7 @@ func (t *Trace) failure(span ptrace.Span, f *fields) (failure *run.Error, paused
 			kind, message, stack = cmp.Or(get(attrs, "exception.type"), kind), get(attrs, "exception.message"), get(attrs, "exception.stacktrace")
 		}
 	}
-	message = cmp.Or(message, f.name(fieldErrorMessage), span.Status().Message())
+	message = cmp.Or(message, f.name(fieldErrorMessage), f.name(fieldStatusMessage), span.Status().Message())
 	headline, _, _ := strings.Cut(stack, "\n")
 	mentions := func(names []string) bool {
 		for _, name := range names {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/culprit/culprit/internal/payload"
 )
 
 // fields is what one span or event says, sorted out but not yet parsed.
@@ -13,8 +15,9 @@ type fields struct {
 	ranks  [fieldCount]uint16
 	lists  [listCount][]item
 	// dropped is set when the SDK's attribute limit was hit, so that a list may be cut short.
-	dropped bool
-	bare    bool
+	dropped  bool
+	bare     bool
+	dialects dialectSet
 	// oversize is set when a value was too long to read.
 	oversize bool
 }
@@ -23,6 +26,7 @@ func (f *fields) add(attrs pcommon.Map) {
 	for key, value := range attrs.All() {
 		if meaning, ok := f.reader.keys[key]; ok {
 			f.offer(meaning, value)
+			f.dialects |= 1 << meaning.dialect
 			continue
 		}
 		for _, prefix := range f.reader.prefixes {
@@ -37,6 +41,9 @@ func (f *fields) add(attrs pcommon.Map) {
 }
 
 func (f *fields) offer(m meaning, value pcommon.Value) {
+	if content := value.Str(); value.Type() == pcommon.ValueTypeStr && (content == "" || content == "{}" || payload.IsPlaceholder(content)) {
+		m.rank |= rankBlank
+	}
 	if (!f.has(m.field) || m.rank < f.ranks[m.field]) && value.Type() != pcommon.ValueTypeEmpty && f.fits(value) {
 		f.values[m.field], f.ranks[m.field] = value, m.rank
 	}

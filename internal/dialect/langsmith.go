@@ -8,4 +8,5 @@ var langSmith = dialect{
 		fieldEntity:       {"langsmith.trace.name"},
 		fieldConversation: {"langsmith.metadata.thread_id", "langsmith.metadata.session_id"},
 	},
+	hint: "LangSmith: unset LANGSMITH_HIDE_INPUTS and LANGSMITH_HIDE_OUTPUTS",
 }

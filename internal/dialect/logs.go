@@ -3,6 +3,7 @@ package dialect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -19,8 +20,8 @@ type logged struct {
 }
 
 type loggedMessage struct {
-	time    pcommon.Timestamp
-	message *run.Message
+	time, observed pcommon.Timestamp
+	message        *run.Message
 }
 
 func eventName(record plog.LogRecord) string {
@@ -46,6 +47,9 @@ func (t *Trace) AddLog(record plog.LogRecord) bool {
 	body := record.Attributes()
 	if record.Body().Type() == pcommon.ValueTypeMap && record.Body().Map().Len() > 0 {
 		body = record.Body().Map()
+	} else if strings.HasPrefix(record.Body().Str(), "{") {
+		body = pcommon.NewMap()
+		body.PutStr(keyWholeBody, record.Body().Str())
 	}
 	identity := uint64(record.Timestamp()) ^ uint64(record.ObservedTimestamp())<<1 ^ xxh3.Hash(span[:])
 	for key, value := range body.All() {
@@ -69,8 +73,11 @@ func (t *Trace) AddLog(record plog.LogRecord) bool {
 	}
 	switch name {
 	case eventChoice:
-		if call.step.Output == nil && call.step.Calls == nil {
-			setReply(&call.step, eventReply(&t.store, body))
+		// Of several choices, agents use the first.
+		if index := get(body, "index"); index == "" || index == "0" {
+			var choice run.Step
+			setReply(&choice, eventReply(&t.store, body))
+			fill(&call.step, &choice)
 		}
 	case eventDetails:
 		f := fields{reader: t.reader}
@@ -84,8 +91,8 @@ func (t *Trace) AddLog(record plog.LogRecord) bool {
 			Type: t.store.Name(get(record.Attributes(), "exception.type")), Message: t.store.Words(get(record.Attributes(), "exception.message")),
 		}
 	default:
-		time := cmp.Or(record.Timestamp(), record.ObservedTimestamp())
-		call.messages = append(call.messages, loggedMessage{time, eventMessage(&t.store, messageEvents[name], body)})
+		call.messages = append(call.messages, loggedMessage{record.Timestamp(), record.ObservedTimestamp(), eventMessage(&t.store, messageEvents[name], body)})
+		t.size += loggedBytes
 	}
 	return true
 }
@@ -97,7 +104,10 @@ func (t *Trace) joinLogs(step *run.Step) {
 	}
 	fill(step, &call.step)
 	if step.Input == nil {
-		slices.SortStableFunc(call.messages, func(a, b loggedMessage) int { return cmp.Compare(a.time, b.time) })
+		// Records have no sequence number, so those of one instant stay in the order in which they came.
+		slices.SortStableFunc(call.messages, func(a, b loggedMessage) int {
+			return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.observed, b.observed))
+		})
 		messages := make([]*run.Message, len(call.messages))
 		for i, logged := range call.messages {
 			messages[i] = logged.message

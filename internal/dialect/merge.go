@@ -19,8 +19,14 @@ type copyOf struct {
 func (t *Trace) distinctSteps() []*run.Step {
 	const recent = 16 // Copies overlap in time, so they are near each other.
 	var copies []*copyOf
+	encloses := map[run.SpanID]bool{}
+	if slices.ContainsFunc(t.records, func(rec *record) bool { return rec.unsure }) {
+		for _, rec := range t.records {
+			encloses[rec.parent] = encloses[rec.parent] || (rec.role > roleDetail && !rec.parent.IsZero())
+		}
+	}
 	for _, rec := range t.records {
-		if rec.step == nil {
+		if rec.step == nil || (rec.unsure && encloses[rec.id]) {
 			continue
 		}
 		step := *rec.step

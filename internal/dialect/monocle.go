@@ -19,6 +19,7 @@ var monocle = dialect{
 		}
 		return roleContainer
 	},
+	hint: "Monocle records content in span events: make sure that nothing on the way drops them",
 }
 
 func hasFirstKey(s Span, key string) bool {

@@ -25,4 +25,5 @@ var openInference = dialect{
 		"llm.input_messages.": listInput, "llm.output_messages.": listOutput,
 		"llm.tools.": listTools, "retrieval.documents.": listDocuments,
 	},
+	hint: "OpenInference: unset the OPENINFERENCE_HIDE_* variables, and the hide options of TraceConfig",
 }

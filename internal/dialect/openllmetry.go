@@ -7,8 +7,10 @@ var openLLMetry = dialect{
 		fieldKind:   {"traceloop.span.kind", "llm.request.type"},
 		fieldInput:  {"traceloop.entity.input"},
 		fieldOutput: {"traceloop.entity.output"},
+		fieldFinish: {"llm.response.finish_reason", "llm.response.stop_reason"},
 		fieldEntity: {"traceloop.entity.name"},
 		fieldAgent:  {"traceloop.workflow.name"},
 	},
 	lists: map[string]list{"llm.request.functions.": listTools},
+	hint:  "OpenLLMetry: set TRACELOOP_TRACE_CONTENT=true",
 }

@@ -20,13 +20,14 @@ type Options struct {
 
 // Reader knows every dialect. It is safe for concurrent use.
 type Reader struct {
-	dialects   []dialect
-	keys       map[string]meaning
-	roles      map[string]role
-	ownRoles   map[string]role
-	prefixes   []prefix
-	failedWhen func(Span) bool
-	// initials has a bit for the first two bytes of each kind key, which spares most attributes a look-up.
+	dialects    []dialect
+	keys        map[string]meaning
+	roles       map[string]role
+	own         Mapping
+	recognisers []func(Span) role
+	prefixes    []prefix
+	failedWhen  func(Span) bool
+	// initials has a bit for the first two bytes of each key that tells a role, which spares most attributes a look-up.
 	initials [1 << 16 / 64]uint64
 }
 
@@ -34,7 +35,16 @@ type Reader struct {
 type meaning struct {
 	field field
 	rank  uint16
+	// dialect is the key's place in the Reader's dialects. The user's own is the first.
+	dialect uint8
 }
+
+// The ranks below those of all keys.
+const (
+	rankEvent   uint16 = 1 << 13
+	rankGuessed uint16 = 1 << 14
+	rankBlank   uint16 = 1 << 15 // added for a value that says nothing
+)
 
 type prefix struct {
 	text string
@@ -46,18 +56,21 @@ func NewReader(options Options) *Reader {
 	own := options.Mapping.dialect()
 	r := &Reader{
 		dialects: append([]dialect{own}, registry...), failedWhen: options.FailedWhen,
-		keys: map[string]meaning{}, roles: map[string]role{}, ownRoles: own.roles,
+		keys: map[string]meaning{}, roles: map[string]role{}, own: options.Mapping,
 	}
-	for _, d := range r.dialects {
-		for field, attributes := range d.keys {
-			for _, key := range attributes {
+	for i, d := range r.dialects {
+		for _, field := range slices.Sorted(maps.Keys(d.keys)) {
+			for _, key := range d.keys[field] {
 				if _, taken := r.keys[key]; !taken {
-					r.keys[key] = meaning{field, uint16(len(r.keys) + 1)}
+					r.keys[key] = meaning{field, uint16(len(r.keys) + 1), uint8(i)}
+				}
+				if field == fieldKind || (i == 0 && impliedRoles[field] != roleNone) {
+					r.initials[initials(key)/64] |= 1 << (initials(key) % 64)
 				}
 			}
 		}
-		for _, key := range d.keys[fieldKind] {
-			r.initials[initials(key)/64] |= 1 << (initials(key) % 64)
+		if d.recognise != nil {
+			r.recognisers = append(r.recognisers, d.recognise)
 		}
 		for _, text := range slices.Sorted(maps.Keys(d.lists)) {
 			r.prefixes = append(r.prefixes, prefix{text, d.lists[text]})
@@ -92,7 +105,7 @@ const (
 // Classify is cheap enough to call on every span that a Collector sees.
 func (r *Reader) Classify(s Span) Class {
 	switch {
-	case r.roleOf(s) > roleDetail:
+	case r.kindOf(s).role > roleDetail:
 		return Agent
 	case s.Span.ParentSpanID().IsEmpty(), hasRemoteParent(s.Span), s.Span.Status().Code() == ptrace.StatusCodeError,
 		hasEvaluation(s.Span), s.Span.Name() == verdict.SpanName, r.failedWhen != nil && r.failedWhen(s):
@@ -101,40 +114,78 @@ func (r *Reader) Classify(s Span) Class {
 	return Other
 }
 
-func (r *Reader) roleOf(s Span) role {
-	for i := range r.dialects {
-		if recognise := r.dialects[i].recognise; recognise != nil {
-			if role := recognise(s); role != roleNone {
-				return role
-			}
+// kind is a span's role, and how we know.
+type kind struct {
+	role role
+	// guessed is set when no dialect knows the span, and unsure when it may be no step but the span around some.
+	guessed, unsure bool
+}
+
+func (r *Reader) kindOf(s Span) kind {
+	if role := r.own.roleOfName(s.Span.Name()); role != roleNone {
+		return kind{role: role, guessed: true}
+	}
+	for _, recognise := range r.recognisers {
+		if role := recognise(s); role != roleNone {
+			return kind{role: role}
 		}
 	}
-	found, looks := roleNone, looks{}
+	found, mapped, first := roleNone, roleNone, glance{}
 	for key, value := range s.Span.Attributes().All() {
-		if value.Type() != pcommon.ValueTypeStr {
-			continue
-		}
 		if bit := initials(key); r.initials[bit/64]&(1<<(bit%64)) != 0 {
-			if meaning, ok := r.keys[key]; ok && meaning.field == fieldKind {
-				kind := strings.ToLower(strings.Trim(value.Str(), `"`))
-				if role, ok := r.ownRoles[kind]; ok {
-					return role
+			if m, ok := r.keys[key]; ok && m.field == fieldKind {
+				name := strings.ToLower(strings.Trim(value.AsString(), `"`))
+				if role, ok := r.dialects[0].roles[name]; ok {
+					return kind{role: role, guessed: true}
+				} else if name == "prompt" { // LangSmith also calls the filling of a template "chat".
+					return kind{role: roleDetail}
 				}
-				// The lists of kinds are open, and an unknown one most often wraps steps.
-				role, known := r.roles[kind]
-				if !known {
-					role = roleContainer
-				}
-				found = max(found, role)
+				found = likelier(found, r.roleOfKind(m, name))
 				continue
+			} else if ok && m.dialect == 0 {
+				mapped = max(mapped, impliedRoles[m.field])
 			}
 		}
-		looks.add(key, value.Str())
+		first.add(key, value)
 	}
-	if found == roleNone {
-		return looks.role(s.Span)
+	switch {
+	case found == roleContainer && get(s.Span.Attributes(), "gen_ai.tool.name") != "":
+		return kind{role: roleTool}
+	case found != roleNone:
+		return kind{role: found}
+	case mapped != roleNone:
+		return kind{role: mapped, guessed: true, unsure: mapped == roleModel}
+	case first.isWorthALook(s.Span):
+		role, sure := r.guessRole(s.Span)
+		return kind{role, true, !sure}
 	}
-	return found
+	return kind{}
+}
+
+func (r *Reader) roleOfKind(key meaning, name string) role {
+	d := &r.dialects[key.dialect]
+	if role, ok := d.roles[name]; ok {
+		return role
+	} else if d.otherwise != roleNone {
+		return d.otherwise
+	} else if role, ok := r.roles[name]; ok {
+		return role
+	} else if role := roleInKind(name); role != roleNone || key.dialect == 0 {
+		return role // A user's own key may well be on ordinary spans too.
+	}
+	return roleContainer
+}
+
+// likelier settles what a span is when its dialects disagree. Some take any span that names a model for a model call.
+func likelier(a, b role) role {
+	if min(a, b) == roleAgent && max(a, b) == roleModel {
+		return roleAgent
+	}
+	return max(a, b)
+}
+
+func (r *Reader) isListed(key string) bool {
+	return slices.ContainsFunc(r.prefixes, func(p prefix) bool { return strings.HasPrefix(key, p.text) })
 }
 
 func hasRemoteParent(span ptrace.Span) bool {

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -52,9 +53,19 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 		fromLists.Offered = indexedTools(store, f.lists[listTools])
 		fill(step, &fromLists)
 	}
+	if raw, ok := f.text(fieldTranscript); ok && step.Input == nil {
+		var whole run.Step
+		input, reply := store.Transcript(raw)
+		whole.Input = input
+		setReply(&whole, reply)
+		fill(step, &whole)
+	}
 	for _, field := range [...]field{fieldInput, fieldParameters} {
 		if raw, ok := f.text(field); ok && (step.Input == nil || (field == fieldParameters && step.Offered == nil)) {
 			request := store.Request(raw)
+			if field == fieldParameters && !payload.LooksLikeMessages(raw) {
+				request.History = nil
+			}
 			fill(step, &run.Step{Input: request.History, Instructions: request.Instructions, Offered: request.Tools, MaxTokens: request.MaxTokens})
 		}
 	}
@@ -68,7 +79,7 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	}
 	fill(step, &fromLists)
 	if raw, ok := f.text(fieldCalls); ok {
-		if m := store.Compose(payload.Fields{Role: run.RoleAssistant, CallList: raw}); m != nil {
+		if m := store.Compose(payload.Fields{Role: run.RoleAssistant, CallList: raw}); m != nil && len(m.Calls) > 0 {
 			step.Calls = m.Calls
 		}
 	}
@@ -78,6 +89,10 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 func setReply(step *run.Step, reply payload.Reply) {
 	if reply.Message != nil {
 		step.Output, step.Calls = reply.Message.Text, reply.Message.Calls
+		// Calls that come back with their results were run by the provider, within this step.
+		if results := reply.Message.Results; len(results) > 0 && len(results) >= len(step.Calls) {
+			step.Calls, step.Context = nil, []*run.Message{{Role: run.RoleTool, Results: results}}
+		}
 	}
 	step.Finish, step.InputTokens, step.OutputTokens = reply.Finish, reply.InputTokens, reply.OutputTokens
 }
@@ -86,7 +101,7 @@ func hasReply(step *run.Step) bool { return step.Output != nil || len(step.Calls
 
 func (t *Trace) readTool(step *run.Step, f *fields) {
 	store := &t.store
-	step.Tool = store.Name(cmp.Or(f.name(fieldToolName, fieldEntity), toolInSpanName(step.Name)))
+	step.Tool = store.Name(cmp.Or(f.name(fieldToolName), f.name(fieldEntity), toolInSpanName(step.Name)))
 	step.CallID = store.Name(f.name(fieldCallID))
 	if f.has(fieldToolDescription) || f.has(fieldToolSchema) {
 		description, _ := f.text(fieldToolDescription)
@@ -111,12 +126,16 @@ func (t *Trace) readTool(step *run.Step, f *fields) {
 	if !ok {
 		return
 	}
-	// What goes in and comes out unchanged is a mask that stands for both.
-	if raw == step.Arguments.String() && !strings.Contains(raw, `":`) && !answersByTool(step.Tool) {
+	if isMask(step.Arguments, raw, step.Tool) {
 		step.Arguments = nil
 		return
 	}
 	setResult(step, store.Result(raw))
+}
+
+// isMask reports whether what went into a tool came out unchanged, as a user's mask that stands for both does.
+func isMask(arguments *run.Text, result, tool string) bool {
+	return arguments != nil && result == arguments.Value && !strings.Contains(result, `":`) && !answersByTool(tool)
 }
 
 // setResult takes a tool's result, from its span or from the message that carried it to the model.
@@ -128,7 +147,7 @@ func setResult(step *run.Step, result run.Result) {
 }
 
 func toolInSpanName(name string) string {
-	for _, prefix := range [...]string{"execute_tool ", "tools/call ", "running tool: "} {
+	for _, prefix := range [...]string{"execute_tool ", "tools/call ", "running tool: ", "tool: ", "tool.", "tool_call "} {
 		name = strings.TrimPrefix(name, prefix)
 	}
 	return strings.TrimSuffix(name, ".tool")
@@ -137,7 +156,7 @@ func toolInSpanName(name string) string {
 // fill gives step whatever it lacks from another recording of the same thing.
 func fill(step, other *run.Step) {
 	if !hasReply(step) {
-		step.Output, step.Calls = other.Output, other.Calls
+		step.Output, step.Calls, step.Context = other.Output, other.Calls, slices.Clip(other.Context)
 	}
 	if step.Documents == nil {
 		step.Documents = other.Documents

@@ -3,6 +3,7 @@ package dialect
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -27,17 +28,21 @@ const (
 	recordBytes   = 200
 	stepBytes     = 360
 	documentBytes = 64
+	loggedBytes   = 32
+	plainBytes    = 48
 )
 
 // Trace is the compact form of the spans and log records of one trace: each is read as it arrives, and nothing of
 // its batch is kept. The order of arrival does not matter. A Trace is not safe for concurrent use.
 type Trace struct {
-	reader  *Reader
-	id      run.TraceID
-	store   payload.Store
-	records []*record
-	logs    map[run.SpanID]*logged
-	signals []run.Signal
+	reader   *Reader
+	id       run.TraceID
+	store    payload.Store
+	records  []*record
+	plain    []plainSpan
+	dialects dialectSet
+	logs     map[run.SpanID]*logged
+	signals  []run.Signal
 	// seen tells repeats by a hash of more than the id, since ids can be empty or shared.
 	seen map[uint64]struct{}
 	// arrived is true for the spans that are here, and false for the parents that they wait for.
@@ -56,7 +61,7 @@ type Trace struct {
 type record struct {
 	id, parent run.SpanID
 	isRoot     bool // it has no parent in this process
-	role       role
+	kind
 	start, end pcommon.Timestamp
 	origin     verdict.Parent
 
@@ -68,6 +73,13 @@ type record struct {
 	responseID string
 	// What was asked of, and answered by, a span that may be the run's own.
 	question, answer *run.Text
+}
+
+// plainSpan is one of the application's own spans. It may be named after a tool.
+type plainSpan struct {
+	id         run.SpanID
+	start, end pcommon.Timestamp
+	name       string
 }
 
 // NewTrace returns an empty trace.
@@ -116,7 +128,7 @@ func (t *Trace) AddSpan(s Span) bool {
 		return true
 	}
 	rec := &record{
-		id: run.SpanID(id), parent: run.SpanID(span.ParentSpanID()), role: t.reader.roleOf(s),
+		id: run.SpanID(id), parent: run.SpanID(span.ParentSpanID()), kind: t.reader.kindOf(s),
 		start: span.StartTimestamp(), end: max(span.StartTimestamp(), span.EndTimestamp()),
 	}
 	rec.isRoot = rec.parent.IsZero() || hasRemoteParent(span)
@@ -125,6 +137,8 @@ func (t *Trace) AddSpan(s Span) bool {
 	t.hasAgent = t.hasAgent || rec.role > roleDetail
 	if rec.isRoot || ((rec.role > roleDetail || span.Status().Code() == ptrace.StatusCodeError) && !t.isFull()) {
 		t.read(rec, s)
+	} else if rec.role == roleNone && span.Kind() <= ptrace.SpanKindInternal && !t.isFull() {
+		t.plain, t.size = append(t.plain, plainSpan{rec.id, rec.start, rec.end, t.store.Name(span.Name())}), t.size+plainBytes
 	}
 	return true
 }
@@ -193,13 +207,20 @@ func (t *Trace) read(rec *record, s Span) {
 	f := fields{reader: t.reader, dropped: span.DroppedAttributesCount() > 0}
 	f.add(span.Attributes())
 	f.addEvents(span, rec.role)
-	if rec.role.isStep() && !f.has(fieldInput) && !f.has(fieldArguments) && len(f.lists[listInput]) == 0 {
+	if rec.role > roleDetail && (rec.guessed || (rec.role.isStep() && !f.has(fieldInput) && !f.has(fieldArguments) && len(f.lists[listInput]) == 0)) {
 		f.guess(span)
 	}
 	for i := range t.reader.dialects {
-		if adjust := t.reader.dialects[i].adjust; adjust != nil {
-			adjust(&f, s)
+		d := &t.reader.dialects[i]
+		if d.adjust != nil {
+			d.adjust(&f, s)
 		}
+		if d.scope != "" && strings.HasPrefix(s.Scope.Scope().Name(), d.scope) {
+			f.dialects |= 1 << i
+		}
+	}
+	if rec.role.isStep() {
+		t.dialects |= f.dialects
 	}
 	if f.oversize {
 		t.skip(fmt.Sprintf("attributes over %d MiB", maxValueBytes>>20))

@@ -9,7 +9,7 @@ import (
 )
 
 // placeOtherSpans lets spans that are no steps speak for the tool calls that have no span of their own.
-func (w *weaver) placeOtherSpans(records []*record) {
+func (w *weaver) placeOtherSpans(t *Trace) {
 	unspanned := map[request][]*run.Step{}
 	for _, step := range w.run.Steps {
 		if step.Caller != nil && !w.spanned[step] {
@@ -20,6 +20,11 @@ func (w *weaver) placeOtherSpans(records []*record) {
 	if len(unspanned) == 0 {
 		return
 	}
+	records := slices.Clone(t.records)
+	for _, span := range t.plain {
+		records = append(records, &record{id: span.id, start: span.start, end: span.end, name: span.name})
+	}
+	slices.SortFunc(records, inOrder)
 	var failed []*record
 	for _, rec := range records {
 		if rec.step != nil || rec.isRoot {

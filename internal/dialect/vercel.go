@@ -25,4 +25,5 @@ var vercel = dialect{
 		fieldResult:       {"ai.toolCall.result"},
 		fieldAgent:        {"ai.telemetry.functionId"},
 	},
+	hint: "Vercel AI SDK: leave recordInputs and recordOutputs on in its telemetry settings",
 }

@@ -34,7 +34,7 @@ type weaver struct {
 	counts  [run.Handoff + 1]int
 }
 
-func weave(r *run.Run, recorded []*run.Step, records []*record, own *record) {
+func weave(r *run.Run, recorded []*run.Step, t *Trace, own *record) {
 	w := &weaver{
 		run: r, byCallID: tiedByCallID(recorded), requested: map[string]*run.Step{},
 		spanned: map[*run.Step]bool{}, open: map[request][]*run.Step{}, reader: map[*run.Step]*run.Step{}, answered: map[*run.Step]int{},
@@ -54,11 +54,14 @@ func weave(r *run.Run, recorded []*run.Step, records []*record, own *record) {
 			w.addToolSpan(step)
 		}
 	}
-	w.placeOtherSpans(records)
+	w.placeOtherSpans(t)
 	w.markRelays()
 	for i, step := range r.Steps {
 		if step.Kind == run.ToolCall && isHandoff(step.Tool) {
 			step.Kind = run.Handoff
+		}
+		if isMask(step.Arguments, step.Output.String(), step.Tool) {
+			step.Arguments, step.Output = nil, nil
 		}
 		// Where spans record results, one with none, that no model went on from, was held back for approval.
 		held := recordsResults && step.Output == nil && !step.Bare && step.Caller != nil && step.Caller == w.lastModel()

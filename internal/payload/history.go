@@ -52,23 +52,37 @@ func (s *Store) History(messages ...*run.Message) *run.History {
 
 // list reads a JSON array of messages. Only those that the store has not seen are parsed.
 func (s *Store) list(raw string) *run.History {
-	const between = " \t\r\n,["
 	at := &s.empty
-	for rest := strings.TrimLeft(raw, between); rest != "" && rest[0] != ']'; rest = strings.TrimLeft(rest, between) {
-		if at.next == nil || at.nextLen > len(rest) || xxh3.HashString(rest[:at.nextLen]) != at.nextHash {
-			element := gjson.Get(rest, "..0")
-			if element.Raw == "" || !strings.HasPrefix(rest, element.Raw) {
-				break
-			}
-			hash := xxh3.HashString(element.Raw)
-			m, known := s.parsed[hash]
-			if !known {
-				m = s.parsed.put(hash, s.message(element, run.RoleUser))
-				s.size += entryOverhead
-			}
-			at.next, at.nextLen, at.nextHash = s.extend(at, m), len(element.Raw), hash
+	for rest := nextElement(raw); rest != "" && rest[0] != ']'; rest = nextElement(rest) {
+		if at.next != nil && at.nextLen < len(rest) && xxh3.HashString(rest[:at.nextLen]) == at.nextHash {
+			rest, at = rest[at.nextLen:], at.next
+			continue
 		}
-		rest, at = rest[at.nextLen:], at.next
+		element := gjson.Get(rest, "..0")
+		if element.Raw == "" || !strings.HasPrefix(rest, element.Raw) {
+			break
+		}
+		hash := xxh3.HashString(element.Raw)
+		m, known := s.parsed[hash]
+		if !known {
+			m = s.parsed.put(hash, s.message(element, run.RoleUser))
+			s.size += slotBytes
+		}
+		next := s.extend(at, m)
+		// An element that was cut short, or a number, can be the beginning of a different one.
+		if rest = rest[len(element.Raw):]; rest != "" && (element.IsObject() || element.Type == gjson.String) {
+			at.next, at.nextLen, at.nextHash = next, len(element.Raw), hash
+		}
+		at = next
 	}
 	return at.result()
+}
+
+// nextElement steps into and out of inner lists too, in which LangChain puts its messages.
+func nextElement(rest string) string {
+	const between = " \t\r\n,["
+	for rest = strings.TrimLeft(rest, between); strings.HasPrefix(rest, "],"); {
+		rest = strings.TrimLeft(rest[1:], between)
+	}
+	return rest
 }

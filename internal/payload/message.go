@@ -1,7 +1,6 @@
 package payload
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,7 +12,7 @@ var roles = map[string]run.Role{
 	"user": run.RoleUser, "human": run.RoleUser, "HumanMessage": run.RoleUser,
 	"system": run.RoleSystem, "developer": run.RoleSystem, "SystemMessage": run.RoleSystem,
 	"assistant": run.RoleAssistant, "model": run.RoleAssistant, "ai": run.RoleAssistant, "tool-call": run.RoleAssistant,
-	"AIMessage": run.RoleAssistant, "AIMessageChunk": run.RoleAssistant,
+	"AIMessage": run.RoleAssistant, "AIMessageChunk": run.RoleAssistant, "chatbot": run.RoleAssistant,
 	"tool": run.RoleTool, "tool-response": run.RoleTool, "ToolMessage": run.RoleTool,
 }
 
@@ -50,6 +49,8 @@ var partKinds = map[string]partKind{
 	"toolResultBlock": resultPart, "function_call_output": resultPart, "custom_tool_call_output": resultPart,
 	"reasoning": silentPart, "thinking": silentPart, "redacted_thinking": silentPart, "image": silentPart, "image_url": silentPart,
 	"input_image": silentPart, "input_audio": silentPart, "blob": silentPart, "file": silentPart, "uri": silentPart,
+	"server_tool_use": silentPart, "web_search_tool_result": silentPart, "web_search_call": silentPart, "mcp_call": silentPart,
+	"mcp_tool_use": silentPart, "mcp_tool_result": silentPart, "mcp_list_tools": silentPart, "item_reference": silentPart,
 }
 
 // Fields is a message that arrived taken apart, as indexed keys and events give it.
@@ -85,7 +86,7 @@ func areParts(list gjson.Result) bool {
 		switch key.Str {
 		case "type":
 			return partKinds[value.Str] != unknownPart || strings.HasSuffix(value.Str, "Block")
-		case "toolUse", "toolResult", "functionCall", "functionResponse":
+		case "toolUse", "toolResult", "functionCall", "functionResponse", "toolResponse", "tool_call_result", "block_type":
 			return true
 		case "text", "json":
 			if len(first.Map()) == 1 {
@@ -109,9 +110,21 @@ type draft struct {
 }
 
 func (s *Store) message(value gjson.Result, role run.Role) *run.Message {
+	if value.Type == gjson.String { // a message in a string of its own, or the role of a (role, text) pair
+		if _, isRole := roles[value.Str]; isRole {
+			return nil
+		} else if inner := parse(value.Str); inner.IsObject() {
+			value = inner
+		}
+	}
 	d := draft{store: s, role: role}
 	d.content(value, 0)
 	return d.finish()
+}
+
+// OneMessage reads a message that has the given role unless it states another.
+func (s *Store) OneMessage(raw string, role run.Role) *run.Message {
+	return s.message(parse(raw), role)
 }
 
 func (d *draft) say(text string) { d.texts = append(d.texts, text) }
@@ -122,7 +135,7 @@ func (d *draft) finish() *run.Message {
 	m := run.Message{Role: d.role, Name: d.store.Name(d.name), Calls: d.calls, Results: d.results}
 	switch {
 	case (d.role == run.RoleTool || (d.callID != "" && d.role == run.RoleUser)) && len(d.results) == 0 && len(d.texts) > 0:
-		result := d.store.Result(d.text())
+		result := d.store.nestedResult(d.text())
 		result.CallID, result.Tool, result.IsError = d.store.Name(d.callID), m.Name, result.IsError || d.failed
 		m.Role, m.Name, m.Results = run.RoleTool, "", []run.Result{result}
 	case len(d.calls) > 0:
@@ -154,138 +167,4 @@ func (d *draft) content(value gjson.Result, depth int) {
 	case value.Type != gjson.Null:
 		d.say(source(value))
 	}
-}
-
-// object holds the fields that messages and their parts have, whatever each provider calls them.
-type object struct {
-	kind                             partKind
-	role, name, id, callID           string
-	failed                           bool
-	content, arguments, result, json gjson.Result
-	calls, inner                     gjson.Result
-}
-
-func (d *draft) fields(value gjson.Result) (o object) {
-	for key, field := range value.ForEach {
-		switch key.Str {
-		case "role":
-			o.role = field.Str
-		case "type":
-			if _, isRole := roles[field.Str]; isRole {
-				o.role = cmp.Or(o.role, field.Str)
-			}
-			o.kind = max(o.kind, partKinds[field.Str])
-		case "id":
-			if o.id = field.Str; field.IsArray() { // LangChain names the class here.
-				o.role = field.Get("@reverse.0").Str
-			}
-		case "call_id", "tool_call_id", "toolCallId", "tool_use_id", "toolUseId":
-			o.callID = field.Str
-		case "name", "toolName", "tool_name", "tool.name":
-			o.name = field.Str
-		case "content", "parts", "text", "refusal", "blocks":
-			if field.Type != gjson.Null && o.content.Str == "" && o.content.Type != gjson.JSON {
-				o.content = field
-			}
-		case "arguments", "args", "input", "tool.args":
-			o.arguments = field
-		case "response", "result", "output":
-			o.result = field
-		case "json":
-			o.json = field
-		case "tool_calls", "toolCalls":
-			o.calls = field
-		case "is_error", "isError", "status":
-			o.failed = field.Type == gjson.True || field.Str == "error"
-		case "thought":
-			if field.Bool() {
-				o.kind = silentPart
-			}
-		case "finish_reason", "stop_reason":
-			d.finishReason = max(d.finishReason, Finish(field.Str))
-		case "response_metadata", "raw":
-			d.finishReason = max(d.finishReason, finishIn(field))
-		case "kwargs", "data", "message":
-			if field.IsObject() {
-				o.inner = field
-			}
-		case "function", "functionCall", "function_call", "toolUse":
-			if field.IsObject() {
-				o.kind, o.inner = callPart, field
-			}
-		case "functionResponse", "function_response", "toolResult":
-			if field.IsObject() {
-				o.kind, o.inner = resultPart, field
-			}
-		}
-	}
-	return o
-}
-
-// part reads a message or one part of it.
-func (d *draft) part(value gjson.Result, depth int) {
-	o := d.fields(value)
-	if o.role != "" {
-		d.role = Role(o.role, d.role)
-	}
-	switch {
-	case o.kind == silentPart:
-	case o.kind == callPart, o.role == "" && o.name != "" && o.arguments.Exists():
-		d.call(o)
-	case o.kind == resultPart:
-		d.result(o)
-	case o.inner.Exists() && !o.content.Exists():
-		d.content(o.inner, depth+1)
-	case o.json.Exists():
-		d.say(o.json.Raw)
-	case o.content.Exists() || o.calls.Exists():
-		d.name, d.callID, d.failed = cmp.Or(d.name, o.name), cmp.Or(d.callID, o.callID), d.failed || o.failed
-		if o.content.Type == gjson.JSON && d.role == run.RoleTool && !areParts(o.content) {
-			d.say(o.content.Raw)
-		} else {
-			d.content(o.content, depth+1)
-		}
-		if len(d.calls) == 0 { // LangChain lists Anthropic's calls both ways.
-			d.callList(o.calls)
-		}
-	case o.role == "" && o.kind == unknownPart:
-		d.say(value.Raw)
-	}
-}
-
-func (d *draft) callList(list gjson.Result) {
-	if list.IsArray() {
-		for _, call := range list.ForEach {
-			d.call(d.fields(call))
-		}
-	}
-}
-
-// unwrapped moves the fields of a call's or result's inner object up beside its own.
-func (d *draft) unwrapped(o object) object {
-	id := cmp.Or(o.callID, o.id)
-	if o.inner.Exists() {
-		o = d.fields(o.inner)
-	}
-	o.callID = d.store.Name(cmp.Or(id, o.callID, o.id))
-	o.name = d.store.Name(o.name)
-	return o
-}
-
-func (d *draft) call(o object) {
-	if o = d.unwrapped(o); o.name != "" {
-		d.calls = append(d.calls, run.Call{ID: o.callID, Tool: o.name, Arguments: d.store.CallArguments(source(o.arguments))})
-	}
-}
-
-func (d *draft) result(o object) {
-	if o = d.unwrapped(o); !o.result.Exists() {
-		o.result = o.content
-	}
-	var result run.Result
-	if o.result.Exists() {
-		result = d.store.Result(source(o.result))
-	}
-	result.CallID, result.Tool, result.IsError = o.callID, o.name, result.IsError || o.failed
-	d.results = append(d.results, result)
 }

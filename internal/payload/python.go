@@ -43,7 +43,7 @@ type python struct {
 }
 
 func (p *python) skip(prefix string) (found bool) {
-	p.rest, found = strings.CutPrefix(strings.TrimLeft(p.rest, " \n"), prefix)
+	p.rest, found = strings.CutPrefix(strings.TrimLeft(p.rest, " \t\n"), prefix)
 	return found
 }
 
@@ -93,9 +93,10 @@ func (p *python) items(open, shut, end string, item func() bool) bool {
 		if !first {
 			p.write(",")
 		}
-		if !item() || (!p.skip(",") && !strings.HasPrefix(p.rest, end)) {
+		if !item() {
 			return false
 		}
+		p.skip(",")
 	}
 	return p.write(shut)
 }

@@ -57,14 +57,14 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 	isMessage := false
 	for key, field := range value.ForEach {
 		switch key.Str {
-		case "role", "lc", "parts", "tool_calls", "toolCallId", "tool.name", "toolUse", "functionCall", "function_call":
+		case "role", "lc", "parts", "tool_calls", "toolCallId", "tool.name", "toolUse", "functionCall", "function_call", "toolCalls", "tool_call_id":
 			isMessage = true
 		case "type":
 			_, isRole := roles[field.Str]
 			isMessage = isMessage || isRole || partKinds[field.Str] != unknownPart
-		case "choices", "candidates", "generations":
+		case "choices", "candidates", "generations", "replies":
 			inner = field.Get("0") // The others are alternatives that the agent did not use.
-		case "messages":
+		case "messages", "output_messages":
 			if all := field.Array(); len(all) > 0 && !inner.Exists() {
 				inner = all[len(all)-1]
 			}
@@ -74,11 +74,15 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 			} else if !inner.Exists() {
 				inner = field
 			}
-		case "text":
-			text = field
+		case "text", "output_text", "response", "completion":
+			if field.IsObject() && key.Str == "response" && !inner.Exists() {
+				inner = field
+			} else if field.Type == gjson.String {
+				text = field
+			}
 		case "id", "responseId":
 			r.ID = cmp.Or(r.ID, d.store.Name(field.Str))
-		case "finish_reason", "finishReason", "stop_reason", "stopReason":
+		case "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason":
 			r.Finish = max(r.Finish, Finish(field.Str))
 		case "incomplete_details":
 			r.Finish = max(r.Finish, Finish(field.Get("reason").Str))
@@ -94,7 +98,7 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 		return true
 	case inner.Exists() && d.reply(r, inner, depth+1):
 		return true
-	case text.Type == gjson.String && (depth > 0 || len(value.Map()) == 1):
+	case text.Type == gjson.String && (depth > 0 || r.Finish != run.FinishUnknown || len(value.Map()) == 1):
 		d.say(text.Str)
 		return true
 	}
@@ -124,7 +128,8 @@ func Finish(reason string) run.Finish {
 	case strings.Contains(reason, "length"), strings.Contains(reason, "max") && strings.Contains(reason, "tokens"),
 		strings.Contains(reason, "context_window"):
 		return run.FinishLength
-	case strings.Contains(reason, "filter"), strings.Contains(reason, "safety"), strings.Contains(reason, "guardrail"):
+	case strings.Contains(reason, "filter"), strings.Contains(reason, "safety"), strings.Contains(reason, "guardrail"),
+		reason == "blocked", reason == "prohibited_content":
 		return run.FinishFiltered
 	}
 	return run.FinishNormal

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,6 +17,21 @@ type Request struct {
 	MaxTokens    int
 }
 
+// inlineSchema is the path to the schema in the tool definitions that Langfuse lists among the messages.
+const inlineSchema = "function.parameters"
+
+// Transcript reads a list of GenAI events: a model's input and, last, its choice.
+func (s *Store) Transcript(raw string) (*run.History, Reply) {
+	if !LooksLikeMessages(raw) {
+		return nil, Reply{}
+	}
+	history := s.list(raw)
+	if history == nil || history.Message.Role != run.RoleAssistant || !strings.Contains(raw, `"gen_ai.choice"`) {
+		return history, Reply{}
+	}
+	return history.Previous, Reply{Message: history.Message}
+}
+
 // Request reads a list of messages, a provider's request, or a plain prompt.
 func (s *Store) Request(raw string) (r Request) {
 	s.request(&r, parse(raw), 0)
@@ -25,7 +41,9 @@ func (s *Store) Request(raw string) (r Request) {
 func (s *Store) request(r *Request, value gjson.Result, depth int) {
 	switch {
 	case value.IsArray():
-		r.History = s.list(value.Raw)
+		if r.History = s.list(value.Raw); s.inlineTools && r.Tools == nil {
+			r.Tools = s.Tools(value.Get("#(content." + inlineSchema + ")#.content").Raw)
+		}
 	case value.Type == gjson.String:
 		r.History = s.History(s.Message(run.Message{Text: s.Words(value.Str)}))
 	case !value.IsObject() || depth > maxDepth:
@@ -40,19 +58,25 @@ func (s *Store) requestFields(r *Request, object gjson.Result, depth int) {
 		case "role", "lc":
 			r.History = s.History(s.message(object, run.RoleUser))
 			return
-		case "messages", "contents":
+		case "messages", "contents", "chat_history":
 			s.request(r, value, depth+1)
-		case "input", "inputs", "prompt", "prompts", "query", "question", "task", "args", "kwargs", "config", "request", "body":
-			if known := r.History; known == nil || key.Str == "config" {
+		case "body":
+			s.request(r, parse(source(value)), depth+1)
+		case "config", "generationConfig", "generation_config", "inferenceConfig":
+			if value.IsObject() {
+				s.request(r, value, depth+1)
+			}
+		case "input", "inputs", "prompt", "prompts", "query", "question", "task", "args", "kwargs", "request":
+			if r.History == nil {
 				s.request(r, value, depth+1)
 			}
 		case "system", "instructions", "systemInstruction", "system_instruction", "system_prompt":
-			r.Instructions = s.instructions(value)
+			r.Instructions = cmp.Or(s.instructions(value), r.Instructions)
 		case "tools", "functions", "toolConfig", "function_tools":
 			if tools := s.Tools(value.Raw); tools != nil {
 				r.Tools = tools
 			}
-		case "max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens":
+		case "max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens":
 			r.MaxTokens = int(value.Int())
 		}
 	}
@@ -100,14 +124,19 @@ func source(value gjson.Result) string {
 
 // LooksLikeMessages reports whether raw begins as a chat message, or a request or reply with some in it, does.
 func LooksLikeMessages(raw string) bool {
-	const shortest, window = len(`{"role":"user"}`), 512
+	const shortest, window = len(`{"role":"user"}`), 32 << 10
 	if len(raw) < shortest || (raw[0] != '[' && raw[0] != '{') {
 		return false
 	}
-	_, rest, found := strings.Cut(raw[:min(len(raw), window)], `"role"`)
-	if !found {
-		return false
+	// The first role can lie far in, behind a long text or the tools.
+	for _, key := range [...]string{`"role"`, `'role'`} {
+		if _, rest, found := strings.Cut(raw[:min(len(raw), window)], key); found {
+			role, _ := cutWord(strings.TrimLeft(rest, `: "'`))
+			return Role(role, noRole) != noRole &&
+				(strings.Contains(raw, "content") || strings.Contains(raw, `"parts"`) || strings.Contains(raw, `"tool_calls"`) || strings.Contains(raw, `"blocks"`))
+		}
 	}
-	_, known := roles[gjson.Parse(strings.TrimLeft(rest, ": ")).Str]
-	return known && (strings.Contains(raw, `"content"`) || strings.Contains(raw, `"parts"`) || strings.Contains(raw, `"tool_calls"`))
+	return strings.Contains(raw[:min(len(raw), window)], `"langchain`) && strings.Contains(raw, `Message"`)
 }
+
+const noRole = ^run.Role(0)

@@ -19,6 +19,7 @@ const (
 	textOverhead    = 64
 	messageOverhead = 160
 	entryOverhead   = 96
+	slotBytes       = 32
 )
 
 // Store holds the distinct content of one trace. The zero value is ready. It is not safe for concurrent use,
@@ -31,7 +32,9 @@ type Store struct {
 	toolsets table[uint64, *run.Toolset]
 	entries  table[edge, *entry]
 	empty    entry
-	size     int
+	// inlineTools is set once a tool's definition has been met in the guise of a message.
+	inlineTools bool
+	size        int
 }
 
 type table[K comparable, V any] map[K]V
@@ -49,7 +52,7 @@ func (s *Store) Size() int { return s.size }
 
 // Text returns the one *run.Text with this content, or nil if it only stands in for content that was withheld.
 func (s *Store) Text(content string) *run.Text {
-	if isPlaceholder(content) {
+	if IsPlaceholder(content) {
 		return nil
 	}
 	hash := xxh3.HashString(content)
@@ -77,7 +80,8 @@ func (s *Store) Name(name string) string {
 	return s.Text(name).String()
 }
 
-func isPlaceholder(content string) bool {
+// IsPlaceholder reports whether content only stands in for some that was withheld.
+func IsPlaceholder(content string) bool {
 	const longest = 32
 	if len(content) > longest || len(content) < len("***") {
 		return false

@@ -27,6 +27,24 @@ func (s *Store) once(raw string, seed uint64, read func() run.Result) run.Result
 
 // Result reads what a tool returned, without the wrappers that frameworks put around it.
 func (s *Store) Result(raw string) run.Result {
+	if m := s.toolMessage(raw); m != nil && len(m.Results) == 1 {
+		return m.Results[0]
+	}
+	return s.nestedResult(raw)
+}
+
+// toolMessage reads raw if it is a list of one message from a tool, which is how some tool spans hold their content.
+func (s *Store) toolMessage(raw string) *run.Message {
+	if !strings.HasPrefix(raw, "[") || !strings.Contains(raw[:min(len(raw), 64)], `"parts"`) {
+		return nil
+	}
+	if list := gjson.Parse(raw).Array(); len(list) == 1 {
+		return s.message(list[0], run.RoleUser)
+	}
+	return nil
+}
+
+func (s *Store) nestedResult(raw string) run.Result {
 	return s.once(raw, resultSeed, func() (result run.Result) {
 		for range maxDepth {
 			inner, failed, wrapped := unwrapResult(parse(raw))
@@ -45,6 +63,8 @@ func (s *Store) Result(raw string) run.Result {
 // unwrapResult takes off one wrapper. An object is one only if all of its keys are a wrapper's.
 func unwrapResult(value gjson.Result) (inner string, failed, wrapped bool) {
 	switch {
+	case strings.HasPrefix(value.Str, "content=") && strings.Contains(value.Str, " tool_call_id="): // LangChain's message, printed
+		value = fromPython("Message(" + value.Str + ")")
 	case value.Type == gjson.String:
 		return value.Str, false, true
 	case value.IsArray():
@@ -64,8 +84,9 @@ func unwrapResult(value gjson.Result) (inner string, failed, wrapped bool) {
 	for key, field := range value.ForEach {
 		switch key.Str {
 		case "content", "result", "output", "outputs", "value", "kwargs", "data":
-			foreign = foreign || content.Exists()
-			content = field
+			if foreign = foreign || content.Exists(); !content.Exists() || key.Str == "content" {
+				content = field
+			}
 		case "is_error", "isError":
 			failed = field.Bool()
 		case "lc", "tool_call_id", "toolUseId", "tool_use_id":
@@ -79,9 +100,7 @@ func unwrapResult(value gjson.Result) (inner string, failed, wrapped bool) {
 			foreign = true
 		case "structuredContent", "meta", "_meta":
 		default:
-			if !isMessage {
-				return "", false, false
-			}
+			foreign = true
 		}
 	}
 	wrapped = content.Exists() && (isMessage || !foreign)
@@ -90,16 +109,15 @@ func unwrapResult(value gjson.Result) (inner string, failed, wrapped bool) {
 
 // CallArguments reads the arguments that a model wrote.
 func (s *Store) CallArguments(raw string) *run.Text {
-	if value := parse(raw); value.Type == gjson.String {
-		raw = value.Str
-	}
-	return s.Words(raw)
+	return s.Words(source(parse(raw)))
 }
 
 // Arguments reads a tool's input as its span records it: perhaps as a function's args and kwargs, or an MCP request.
 func (s *Store) Arguments(raw string) *run.Text {
 	value := parse(raw)
-	if !value.IsObject() {
+	if m := s.toolMessage(raw); m != nil && len(m.Calls) == 1 {
+		return m.Calls[0].Arguments
+	} else if !value.IsObject() {
 		return s.CallArguments(raw)
 	}
 	raw = value.Raw
@@ -115,125 +133,6 @@ func (s *Store) Arguments(raw string) *run.Text {
 		raw = value.Get("input").Raw
 	}
 	return s.Words(raw)
-}
-
-// Tools reads tool definitions. It returns nil if there are none.
-func (s *Store) Tools(raws ...string) *run.Toolset {
-	var hash uint64
-	for _, raw := range raws {
-		hash = xxh3.HashStringSeed(raw, hash)
-	}
-	if known, ok := s.toolsets[hash]; ok {
-		return known
-	}
-	set := &run.Toolset{}
-	for _, raw := range raws {
-		s.addTools(set, parse(raw), 0)
-		set.Incomplete = set.Incomplete || !strings.ContainsAny(raw[max(0, len(raw)-2):], "]}")
-	}
-	if s.size += entryOverhead * (1 + len(set.Tools)); len(set.Tools) == 0 {
-		set = nil
-	}
-	return s.toolsets.put(hash, set)
-}
-
-func (s *Store) addTools(set *run.Toolset, value gjson.Result, depth int) {
-	if value.Type == gjson.String {
-		value = parse(value.Str)
-	}
-	if value.Type != gjson.JSON || depth > maxDepth {
-		return
-	}
-	var tool run.Tool
-	before := len(set.Tools)
-	for key, field := range value.ForEach {
-		switch key.Str {
-		case "", "function", "tools", "toolSpec", "functionDeclarations", "function_declarations", "function_tools", "output_tools":
-			s.addTools(set, field, depth+1)
-		case "name":
-			tool.Name = s.Name(field.Str)
-		case "description":
-			tool.Description = s.Words(field.Str)
-		case "parameters", "inputSchema", "input_schema", "parameters_json_schema", "parametersJsonSchema":
-			if strings.HasPrefix(field.Raw, `{"json"`) { // Bedrock
-				field = field.Get("json")
-			}
-			if field.Type != gjson.Null {
-				tool.Schema = s.Words(source(field))
-			}
-		}
-	}
-	if tool.Name != "" && len(set.Tools) == before {
-		set.Tools = append(set.Tools, &tool)
-	}
-}
-
-// Schema reads the schema of a tool's arguments, which some frameworks give as its properties alone.
-func (s *Store) Schema(raw string) *run.Text {
-	return s.once(raw, schemaSeed, func() (schema run.Result) {
-		value := parse(raw)
-		if !value.IsObject() || raw == "{}" {
-			return schema
-		}
-		onlyProperties, typed := true, true
-		for _, property := range value.ForEach {
-			onlyProperties = onlyProperties && property.IsObject()
-			typed = typed && property.Get("[type,anyOf,$ref,enum].0").Exists()
-		}
-		switch {
-		case onlyProperties && typed:
-			schema.Content = s.Words(`{"type":"object","properties":` + value.Raw + `}`)
-		case value.Get("properties").IsObject():
-			schema.Content = s.Words(value.Raw)
-		}
-		return schema
-	}).Content
-}
-
-// Documents reads what a retrieval found. It returns nil if raw holds no list.
-func (s *Store) Documents(raw string) []run.Document {
-	list := parse(raw)
-	if list.IsObject() {
-		list = list.Get("[documents,results,nodes,matches,hits,records,output,outputs].0")
-	}
-	if !list.IsArray() {
-		return nil
-	}
-	documents := []run.Document{}
-	for _, item := range list.ForEach {
-		var document run.Document
-		s.document(&document, item, 0)
-		documents = append(documents, document)
-	}
-	s.size += entryOverhead * len(documents)
-	return documents
-}
-
-func (s *Store) document(document *run.Document, item gjson.Result, depth int) {
-	if !item.IsObject() || depth > maxDepth {
-		document.Content = s.Words(source(item))
-		return
-	}
-	unknown := false
-	for key, field := range item.ForEach {
-		switch key.Str {
-		case "id":
-			document.ID = s.Name(field.String())
-		case "content", "pageContent", "page_content", "text", "snippet":
-			document.Content = s.Words(source(field))
-		case "metadata":
-			document.Metadata = s.Words(source(field))
-		case "score", "similarity", "relevance_score":
-			document.Score, document.Scored = field.Float(), field.Type == gjson.Number
-		case "kwargs", "node", "document":
-			s.document(document, field, depth+1)
-		default:
-			unknown = true
-		}
-	}
-	if document.Content == nil && unknown {
-		document.Content = s.Words(item.Raw)
-	}
 }
 
 // Digest is equal for two texts that hold the same JSON, whatever its spacing and the order of its keys.
