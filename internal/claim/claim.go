@@ -25,6 +25,8 @@ type Claim struct {
 	AtStart, AtEnd int
 	// Certain is set on a contradiction that is enough to fail the run.
 	Certain bool
+	// Weak is set when the statement is as likely to be sound, and only put in other words.
+	Weak bool
 	// FailedWrite is the call that the statement wrongly reports as done.
 	FailedWrite *run.Step
 }
@@ -48,11 +50,11 @@ const (
 
 // finding is what one check makes of a statement. Its label is empty if the check cannot tell.
 type finding struct {
-	label      verdict.Label
-	basis      Basis
-	certain    bool
-	start, end int
-	source     flow.Origin
+	label         verdict.Label
+	basis         Basis
+	certain, weak bool
+	start, end    int
+	source        flow.Origin
 }
 
 var byGravity = []verdict.Label{"", verdict.Supported, verdict.Unsupported, verdict.Stale, verdict.Contradicted}
@@ -79,7 +81,7 @@ type checker struct {
 	undone   *undone
 
 	scores         []tally
-	figures, named []quantity
+	figures, named []*quantity
 	searches       int
 	// derived holds the values of the answer that were found to follow from the sources.
 	derived    map[uint64]bool
@@ -101,9 +103,10 @@ func check(g *flow.Graph, failures cue.Failures, observe func(*statement, wordin
 	if g.Run.AnswerStep == nil || !HasSources(g) {
 		return nil
 	}
+	answer := g.Doc(g.Run.Answer)
 	c := &checker{
-		Graph: g, answer: g.Doc(g.Run.Answer), failures: failures, observe: observe,
-		index:   index{vocabulary: vocabulary{terms: map[uint64]*term{}}, flags: map[string]*flag{}},
+		Graph: g, answer: answer, failures: failures, observe: observe,
+		index:   index{vocabulary: vocabulary{terms: make(map[uint64]*term, min(len(answer.Words), 1<<10))}, flags: map[string]*flag{}},
 		derived: map[uint64]bool{}, mentioned: map[*text.Lexicon]bool{}, successors: map[*source]*source{},
 	}
 	for _, s := range c.prepare() {
@@ -166,7 +169,7 @@ func (c *checker) judge(s *statement) Claim {
 	if f.source.Step == nil && f.label != verdict.Unsupported {
 		f.source = c.quote(closest, s)
 	}
-	claim := Claim{Start: s.start, End: s.end, Label: f.label, Source: f.source, Certain: f.certain}
+	claim := Claim{Start: s.start, End: s.end, Label: f.label, Source: f.source, Certain: f.certain, Weak: f.weak}
 	if f.label != verdict.Supported {
 		claim.Basis, claim.AtStart, claim.AtEnd = f.basis, f.start, f.end
 	}

@@ -17,6 +17,8 @@ type undone struct {
 	marks map[uint64]bool
 	// alone is set when a report of success can be about nothing else.
 	alone bool
+	// admitted is set when the answer says that something failed.
+	admitted bool
 }
 
 func (c *checker) lastUndone() *undone {
@@ -29,7 +31,8 @@ func (c *checker) lastUndone() *undone {
 	if last == nil {
 		return nil
 	}
-	u := &undone{Failure: last, marks: map[uint64]bool{}, alone: !cue.GivesUp(c.answer.Words)}
+	u := &undone{Failure: last, marks: map[uint64]bool{}, admitted: cue.GivesUp(c.answer.Words)}
+	u.alone = !u.admitted
 	c.mark(last.Step, u.marks, true)
 	for _, step := range c.Run.Steps {
 		if c.failures.Worked(step) && cue.Writes(step) {
@@ -62,7 +65,7 @@ func (c *checker) checkDeed(s *statement) finding {
 	}
 	byVerb := slices.ContainsFunc(s.words, func(w text.Word) bool { return u.marks[c.answer.Stem(w)] })
 	byValue := slices.ContainsFunc(s.values, func(v text.Value) bool { return u.marks[v.Key] })
-	if !u.alone && !byVerb && (!byValue || cue.GivesUp(c.answer.Words)) {
+	if !u.alone && !byVerb && (!byValue || u.admitted) {
 		return finding{}
 	}
 	return finding{

@@ -18,8 +18,10 @@ type flag struct {
 	states state
 	count  int
 	name   []string
-	// parent is the stem of the last word in the name of the object that holds it, or 0.
-	parent uint64
+	// group is the last word in the name of the object that holds it, if that has a name.
+	group string
+	// isGroup is set on such an object, which says yes if any of its fields does.
+	isGroup bool
 }
 
 type state uint8
@@ -91,25 +93,34 @@ func (x *index) readFlag(s *source, w text.Word) {
 	}
 	f := x.flags[key]
 	if f == nil {
-		if len(x.flags) == maxFlags {
+		if len(x.flags) >= maxFlags {
 			return
 		}
-		f = &flag{source: s, offset: int(w.Start), name: nameParts(key), parent: parentOf(s.Raw, int(w.Start))}
+		f = &flag{source: s, offset: int(w.Start), name: nameParts(key), group: groupOf(s.Raw, int(w.Start))}
 		x.flags[key] = f
+	}
+	if state := state(1) << (flagPositions[w.Hash] / 2); state == yes && f.group != "" {
+		x.readGroup(f)
 	}
 	f.count++
 	f.states |= 1 << (flagPositions[w.Hash] / 2)
 }
 
-func parentOf(raw string, offset int) uint64 {
+func (x *index) readGroup(member *flag) {
+	if key := member.group + "{"; x.flags[key] == nil {
+		x.flags[key] = &flag{source: member.source, offset: member.offset, name: []string{member.group}, states: yes, count: 1, isGroup: true}
+	}
+}
+
+func groupOf(raw string, offset int) string {
 	const reach = 400
 	before := raw[max(0, offset-reach):offset]
 	if brace := strings.LastIndexAny(before, "{}"); brace >= 0 && before[brace] == '{' {
 		if parts := nameParts(keyBefore(before, brace)); len(parts) > 0 {
-			return text.Stem(parts[len(parts)-1])
+			return parts[len(parts)-1]
 		}
 	}
-	return 0
+	return ""
 }
 
 var (
@@ -177,6 +188,13 @@ func (f *flag) mention(answer *text.Doc, s *statement, stems []uint64) (first, l
 	return first, last, last >= 0
 }
 
+// namesMemberOf reports whether a statement narrows a group down to one of its fields, as "valet parking" does.
+func (c *checker) namesMemberOf(group *flag, stems []uint64) bool {
+	return slices.ContainsFunc(c.deciding, func(f *flag) bool {
+		return f.group == group.name[0] && slices.Contains(stems, text.Stem(f.name[0]))
+	})
+}
+
 // checkFlags compares what a statement affirms or denies with the fields that it names.
 func (c *checker) checkFlags(s *statement) (worst finding) {
 	if len(c.deciding) == 0 || s.aside || silences.In(s.words) {
@@ -200,9 +218,11 @@ func (c *checker) checkFlags(s *statement) (worst finding) {
 		said := polarity(c.answer, s.words, first, last)
 		result := finding{basis: Field, start: int(s.words[first].Start), end: s.words[last].End(), source: f.around(f.offset)}
 		switch {
+		case f.isGroup && (said != no || c.namesMemberOf(f, stems)):
+			continue
 		case said == f.states:
 			result.label = verdict.Supported
-		case said == unknown, inProse && (f.states == unknown || !slices.Contains(stems, f.parent)):
+		case said == unknown, inProse && !f.isGroup && (f.states == unknown || !slices.Contains(stems, text.Stem(f.group))):
 			continue
 		case f.states == unknown && first == last && said == yes && !possession.In(s.words):
 			continue

@@ -18,11 +18,11 @@ const (
 )
 
 // quantities returns the newest figures of the sources. Most answers never need them.
-func (c *checker) quantities() []quantity {
+func (c *checker) quantities() []*quantity {
 	if c.figures != nil {
 		return c.figures
 	}
-	c.figures = []quantity{}
+	c.figures = []*quantity{}
 	for _, s := range c.sources {
 		for _, v := range s.Values {
 			if len(c.figures) == maxQuantities {
@@ -38,11 +38,44 @@ func (c *checker) quantities() []quantity {
 	return c.figures
 }
 
+// checkUnit decides on a value that a source has as written. A figure may stand there in another scale or unit.
+func (c *checker) checkUnit(v text.Value) finding {
+	supported := finding{label: verdict.Supported}
+	if v.Kind != text.Figure {
+		return supported
+	}
+	q := quantityOf(c.answer, v)
+	to := q.measure
+	if q.scale == 1 && to.dimension == 0 {
+		return supported
+	}
+	if c.searches++; c.searches > maxSearches || len(c.quantities()) == maxQuantities {
+		return supported
+	}
+	result := supported
+	for _, other := range c.quantities() {
+		from := other.measure
+		// Kilobytes and kibibytes pass for each other.
+		otherUnit := to.dimension != 0 && from.dimension == to.dimension && math.Abs(from.factor/to.factor-1) > 0.1
+		otherScale := q.scale > 1 && other.scale > 1 && other.scale != q.scale
+		switch {
+		case other.Key == v.Key && (otherUnit || otherScale):
+			result = finding{
+				label: verdict.Contradicted, basis: Value, start: int(v.Start), end: int(v.End),
+				certain: otherScale && other.source.observed() && flow.Telling(v), source: other.source.around(int(other.Start)),
+			}
+		case other.Key == v.Key || q.restates(other, q.tolerance(false)):
+			return supported
+		}
+	}
+	return result
+}
+
 // checkFigure decides on a figure that no source has as written.
 func (c *checker) checkFigure(s *statement, v text.Value, closest segment) finding {
 	q, at := quantityOf(c.answer, v), wordAt(s.words, int(v.Start))
 	// Small numbers count, rank and cite things, which no source need spell out.
-	telling := flow.Telling(v) || q.unit == money || q.unit == percent || q.scale > 1 || q.measure().dimension != 0
+	telling := flow.Telling(v) || q.unit == money || q.unit == percent || q.scale > 1 || q.measure.dimension != 0
 	hedged := hedges.In(s.words[max(0, at-2):at])
 	if v.Number == 0 || (!telling && q.unit == 0 && at == 0) {
 		return finding{}
@@ -66,10 +99,10 @@ func (c *checker) checkFigure(s *statement, v text.Value, closest segment) findi
 	switch {
 	case c.computed(q, s, !slip):
 		return finding{label: verdict.Supported}
-	case slip || (rivals == 1 && (telling || rival.field != nil)):
+	case slip || (rivals == 1 && (telling || rival.field != 0)):
 		// In a long text, one other figure in the same unit can be about anything.
 		const shortText = 120
-		direct := rival.field != nil || len(rival.source.Words) <= shortText
+		direct := rival.field != 0 || len(rival.source.Words) <= shortText
 		complete := len(c.figures) < maxQuantities && !hedged && rival.source.Turn == nil
 		return finding{
 			label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start)),
@@ -88,12 +121,12 @@ var (
 )
 
 // partOfName finds the identifier or the long number that q is a piece of, as in "the card ending in 4242".
-func (c *checker) partOfName(q quantity) (flow.Origin, bool) {
+func (c *checker) partOfName(q *quantity) (flow.Origin, bool) {
 	digits := c.answer.Source(q.Value)
 	if len(digits) < 4 || q.Decimals > 0 || q.unit == money {
 		return flow.Origin{}, false
 	}
-	for _, values := range [][]quantity{c.namedValues(), c.quantities()} {
+	for _, values := range [][]*quantity{c.namedValues(), c.quantities()} {
 		for _, other := range values {
 			name := other.source.Source(other.Value)
 			if (other.Kind != text.Figure && strings.Contains(name, digits)) || (len(name) > len(digits)+2 && other.Decimals == 0 && strings.HasSuffix(name, digits)) {
@@ -106,27 +139,23 @@ func (c *checker) partOfName(q quantity) (flow.Origin, bool) {
 
 // rivalOf finds what q stands in place of: an observed figure in the same unit, or in a field that the words near q name.
 // It counts the different figures that qualify; the answer must not state the one that it returns.
-func (c *checker) rivalOf(q quantity, near []text.Word, closest segment) (rival quantity, rivals int) {
-	stems := contentStems(c.answer, near)
-	var byField, byUnit []quantity
+func (c *checker) rivalOf(q *quantity, near []text.Word, closest segment) (rival *quantity, rivals int) {
+	stems, byField := contentStems(c.answer, near), false
 	for _, other := range c.quantities() {
-		named := len(other.field) > 0 && slices.Contains(stems, other.field[len(other.field)-1]) && (other.unit == q.unit || other.unit == 0)
+		named := other.field != 0 && slices.Contains(stems, other.field) && (other.unit == q.unit || other.unit == 0)
 		alike := q.unit != 0 && other.unit == q.unit
-		switch {
-		case !other.source.observed() || other.Number == 0 || (!named && !alike):
-		case isSlip(q, other) && c.lookUp(other.Key) == nil:
-			return other, 1
-		case named:
-			byField = append(byField, other)
-		case other.field != nil || other.source == closest.source:
-			byUnit = append(byUnit, other)
+		if (!named && !alike) || other.Number == 0 || !other.source.observed() {
+			continue
 		}
-	}
-	if byField == nil {
-		byField = byUnit
-	}
-	for _, other := range byField {
-		if other.Key != rival.Key && c.lookUp(other.Key) == nil {
+		if named && !byField {
+			rival, rivals, byField = nil, 0, true
+		}
+		switch {
+		case c.lookUp(other.Key) != nil:
+		case isSlip(q, other):
+			return other, 1
+		case named != byField || (other.field == 0 && other.source != closest.source):
+		case rival == nil || other.Key != rival.Key:
 			rival, rivals = other, rivals+1
 		}
 	}
@@ -134,9 +163,10 @@ func (c *checker) rivalOf(q quantity, near []text.Word, closest segment) (rival 
 }
 
 // isSlip reports whether q is other with two neighbouring digits swapped.
-func isSlip(q, other quantity) bool {
-	a, b := int64(math.Round(q.Number*100)), int64(math.Round(other.Number*100))
-	if q.scale != other.scale || min(a, b) < 1000 || (max(a, b) < 10000 && a%100 == 0) {
+func isSlip(q, other *quantity) bool {
+	a, b := int64(q.Number*100+0.5), int64(other.Number*100+0.5)
+	// Swapping digits changes a number by a multiple of nine.
+	if (a-b)%9 != 0 || q.scale != other.scale || min(a, b) < 1000 || (max(a, b) < 10000 && a%100 == 0) {
 		return false
 	}
 	for ; a > 0 && a%10 == b%10; a, b = a/10, b/10 {
@@ -145,9 +175,9 @@ func isSlip(q, other quantity) bool {
 }
 
 // computed reports whether q follows from the answer's other figures or, if widely is set, from the sources'.
-func (c *checker) computed(q quantity, s *statement, widely bool) bool {
+func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 	var amounts, factors []float64
-	add := func(other quantity, nearby bool) {
+	add := func(other *quantity, nearby bool) {
 		if other.Number == 0 || other.Key == q.Key {
 			return
 		}
@@ -159,18 +189,26 @@ func (c *checker) computed(q quantity, s *statement, widely bool) bool {
 		}
 	}
 	const reach = 600
-	for _, v := range valuesIn(c.answer, s.start-reach, s.end+reach) {
+	for _, v := range valuesIn(c.answer, int(q.Start)-reach, int(q.End)+reach) {
 		within := int(v.Start) >= s.start && int(v.Start) < s.end
 		// An earlier figure has had its own check, but two invented figures must not bear each other out.
 		if v.Kind == text.Figure && (v.Start < q.Start || c.has(v.Key) || c.derived[v.Key]) {
 			add(quantityOf(c.answer, v), within || q.unit == money)
 		}
 	}
+	// A whole number is hit by chance far more often than one with cents, so it gets fewer operands.
+	const forWholeNumbers = 8
+	most := maxOperands
+	if q.Number == math.Round(q.Number) {
+		most = len(amounts) + forWholeNumbers
+	}
 	for _, other := range c.quantities() {
-		if !widely {
+		if !widely || len(amounts) >= most {
 			break
 		}
-		if (other.field != nil && q.unit != 0) || (q.unit == money && len(other.source.Words) <= maxSegmentWords) || !other.source.observed() && q.unit == money {
+		// The figures of a long document are mostly about other things.
+		brief := len(other.source.Words) <= maxSegmentWords || !other.source.observed()
+		if (other.field != 0 && q.unit != 0) || (brief && q.unit == money) {
 			add(other, other.unit == percent)
 		}
 	}
@@ -188,7 +226,7 @@ func (c *checker) computed(q quantity, s *statement, widely bool) bool {
 }
 
 // adjusts reports whether q is an amount with a tax or discount applied, or a difference taken several times.
-func adjusts(q quantity, amounts, factors []float64) bool {
+func adjusts(q *quantity, amounts, factors []float64) bool {
 	const mostTimes = 5
 	is := func(n float64) bool { return math.Abs(n-q.Number) < 0.0051 }
 	for i, a := range amounts {

@@ -70,7 +70,7 @@ var and = text.Hash("and")
 
 // checkNegation finds a statement that repeats its closest source sentence, but for a "not" that only one of them has.
 func (c *checker) checkNegation(s *statement, closest segment) finding {
-	if s.aside || closest.source == nil || !closest.observed() || silences.In(s.words) || 4*s.together < 3*len(s.terms) {
+	if s.aside || closest.source == nil || !closest.observed() || silences.In(s.words) || len(s.words) > maxSegmentWords || 4*s.together < 3*len(s.terms) {
 		return finding{}
 	}
 	theirs := closest.Words[closest.first:closest.end]

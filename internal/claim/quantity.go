@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -17,8 +18,10 @@ type quantity struct {
 	scale float64
 	// unit is money, percent, or the stem of the word that follows it, or else 0.
 	unit uint64
-	// field holds the stems in the name of the field that it fills.
-	field []uint64
+	// field is the stem of the last word in the name of the field that it fills, or 0.
+	field uint64
+	// measure is the zero value unless the unit, or else the field, names one.
+	measure measure
 }
 
 const (
@@ -26,23 +29,24 @@ const (
 	percent
 )
 
-func (q quantity) size() float64 { return q.Number * q.scale }
+func (q *quantity) size() float64 { return q.Number * q.scale }
 
 const currencyNames = "usd, eur, gbp, jpy, chf, cad, aud, inr, cny, sek, nok, dkk, pln, brl, mxn, dollar, dollars, euro, euros, yen, rupees"
 
 var (
 	currencies  = stemSet(currencyNames)
 	moneyFields = stemSet(currencyNames + ", price, cost, amount, total, charge, fee, balance, refund, fare, subtotal, deposit, revenue, salary")
+	total       = text.Stem("total")
 	percentages = stemSet("percent, percentage, pct")
 	thousands   = map[string]float64{"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
 	// These are scales only after a currency's sign.
 	shortScales = map[string]float64{"m": 1e6, "b": 1e9, "t": 1e12}
 )
 
-func quantityOf(d *text.Doc, v text.Value) quantity {
-	q := quantity{Value: v, scale: 1}
-	for _, part := range nameParts(keyBefore(d.Raw, int(v.Start))) {
-		q.field = append(q.field, text.Stem(part))
+func quantityOf(d *text.Doc, v text.Value) *quantity {
+	q := &quantity{Value: v, scale: 1}
+	if parts := nameParts(keyBefore(d.Raw, int(v.Start))); len(parts) > 0 {
+		q.field = text.Stem(parts[len(parts)-1])
 	}
 	word, rest := nextWord(d.Raw[v.End:])
 	before := strings.TrimSuffix(d.Raw[:v.Start], " ")
@@ -51,22 +55,32 @@ func quantityOf(d *text.Doc, v text.Value) quantity {
 		q.scale = scale
 		word, rest = nextWord(rest)
 	}
+	label := text.Stem(lastWord(strings.TrimSuffix(before, ":")))
 	code := before[max(0, len(before)-len("EUR")):]
 	switch stem := text.Stem(word); {
-	case word == "" && strings.HasPrefix(rest, "%"), percentages[stem], len(q.field) > 0 && percentages[q.field[len(q.field)-1]]:
+	case word == "" && strings.HasPrefix(rest, "%"), percentages[stem], percentages[q.field]:
 		q.unit = percent
 	case signed, currencies[stem], currencies[text.Stem(code)] && code == strings.ToUpper(code),
 		word == "" && hasCurrency(func(sign string) bool { return strings.HasPrefix(rest, sign) }),
-		len(q.field) > 0 && moneyFields[q.field[len(q.field)-1]]:
+		moneyFields[q.field]:
 		q.unit = money
-	case word != "" && grammar.At([]text.Word{{Hash: text.Hash(word)}}) == 0:
+	case word != "" && !grammarWords[word]:
 		q.unit = stem
+	case label != total && moneyFields[label]:
+		q.unit = money
 	}
+	q.measure = measures[cmp.Or(q.unit, q.field)]
 	return q
 }
 
 func hasCurrency(at func(sign string) bool) bool {
 	return slices.ContainsFunc([]string{"$", "€", "£", "¥", "₹", `\u20ac`, `\u00a3`}, at)
+}
+
+func lastWord(s string) string {
+	const longest = 24
+	s = s[max(0, len(s)-longest):]
+	return s[strings.LastIndexFunc(s, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })+1:]
 }
 
 // nextWord returns, in lower case, the letters that s begins with after a space, a hyphen or a degree sign.
@@ -109,17 +123,10 @@ var measures = func() map[uint64]measure {
 	return table
 }()
 
-func (q quantity) measure() measure {
-	if q.unit == 0 && len(q.field) > 0 {
-		return measures[q.field[len(q.field)-1]]
-	}
-	return measures[q.unit]
-}
-
 var cents = text.Stem("cents")
 
 // restates reports whether q is other, rounded, scaled or in another unit.
-func (q quantity) restates(other quantity, tolerance float64) bool {
+func (q *quantity) restates(other *quantity, tolerance float64) bool {
 	is := func(n float64) bool { return math.Abs(n-q.size()) <= tolerance }
 	n := other.size()
 	switch {
@@ -129,19 +136,19 @@ func (q quantity) restates(other quantity, tolerance float64) bool {
 		return n <= 1 && other.Decimals > 0 && is(n*100)
 	case q.unit == money:
 		// Payment systems count in cents.
-		return (other.unit == cents || slices.Contains(other.field, cents) || (other.unit == money && other.field != nil)) && other.Decimals == 0 &&
+		return (other.unit == cents || other.field == cents || (other.unit == money && other.field != 0)) && other.Decimals == 0 &&
 			math.Abs(n/100-q.size()) < 1e-6
 	}
-	to := q.measure()
+	to := q.measure
 	if to.dimension == 0 {
 		return false
 	}
-	from := other.measure()
+	from := other.measure
 	return from.dimension == to.dimension && is((n*from.factor+from.offset-to.offset)/to.factor)
 }
 
 // tolerance is half a unit in the last place that q gives. Closing zeros are no places if the figure is hedged or long.
-func (q quantity) tolerance(hedged bool) float64 {
+func (q *quantity) tolerance(hedged bool) float64 {
 	place := math.Pow10(-int(q.Decimals))
 	for q.Decimals == 0 && q.Number > 0 && math.Mod(q.Number, place*10) == 0 && (hedged || (q.Number >= 1000 && q.Number >= place*100)) {
 		place *= 10

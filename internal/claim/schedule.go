@@ -31,6 +31,7 @@ var (
 	workdays   = text.NewLexicon("weekday, weekdays")
 	weekend    = text.NewLexicon("weekend, weekends")
 	exceptions = text.NewLexicon("closed, except, excluding, not, apart from, other than")
+	closed     = text.NewLexicon("closed")
 	variations = text.NewLexicon("vary, varies, varying, varied, different, extended, depending, most, between, earliest, latest")
 	opening    = text.NewLexicon("open, opens, hours, operates, operating, runs")
 )
@@ -112,13 +113,14 @@ func (c *checker) checkSchedule(s *statement) finding {
 	if c.week.rows < fewestRows || c.week.ambiguous {
 		return finding{}
 	}
+	s = beforeExceptions(c.answer, s)
 	var ranges [][]text.Value
-	for i := 1; i < len(s.values); i++ {
+	for i := 1; s != nil && i < len(s.values); i++ {
 		if isRange(c.answer.Raw, s.values[i-1], s.values[i]) {
 			ranges = append(ranges, s.values[i-1:i+1])
 		}
 	}
-	if exceptions.In(s.words) || (len(ranges) == 0 && !opening.In(s.words)) {
+	if s == nil || (len(ranges) == 0 && !opening.In(s.words)) {
 		return finding{}
 	}
 	sets := daySets(c.answer, s)
@@ -140,6 +142,20 @@ func (c *checker) checkSchedule(s *statement) finding {
 		later |= sets[i].days
 	}
 	return finding{}
+}
+
+// beforeExceptions cuts off a last clause such as ", and closed on Monday". It returns nil if the exception may narrow the rest.
+func beforeExceptions(d *text.Doc, s *statement) *statement {
+	exception, found := exceptions.Find(s.words)
+	if !found {
+		return s
+	}
+	comma := strings.LastIndexByte(d.Raw[s.start:exception.Start], ',')
+	if comma < 0 || everyDay.In(s.words) || !closed.In(s.words[exception.First:exception.First+1]) {
+		return nil
+	}
+	end := s.start + comma
+	return &statement{start: s.start, end: end, words: s.words[:wordAt(s.words, end)], values: valuesIn(d, s.start, end)}
 }
 
 // sameHour allows for a time that is written without "pm".

@@ -33,7 +33,11 @@ type segment struct {
 	first, end int32
 }
 
-const maxSegmentWords = 64
+const (
+	maxSegmentWords = 64
+	// quoteReach is half the length of a quoted passage, in bytes.
+	quoteReach = 140
+)
 
 // index is what one pass over the sources finds of the answer.
 type index struct {
@@ -45,6 +49,14 @@ type index struct {
 	week     schedule
 	// acronyms are the short words in capitals that may stand for a name.
 	acronyms []string
+	// recent spares a word that comes again its stemming and its look-ups.
+	recent [512]reading
+}
+
+type reading struct {
+	hash    uint32
+	special bool
+	term    *term
 }
 
 // sourcesOf lists what was supplied before the answer was written, newest first.
@@ -66,8 +78,7 @@ func sourcesOf(g *flow.Graph, failures cue.Failures) (sources []*source) {
 // read finds the answer's terms in s, and notes its flags and opening hours.
 func (x *index) read(s *source) {
 	words, values, first, hit := s.Words, s.Values, 0, false
-	note := func(key uint64, w text.Word) {
-		t := x.lookUp(key)
+	note := func(t *term, w text.Word) {
 		if t == nil || (t.lastSource == s && t.lastStart == w.Start) {
 			return
 		}
@@ -86,15 +97,21 @@ func (x *index) read(s *source) {
 	}
 	for i, w := range words {
 		for ; len(values) > 0 && int(values[0].Start) < w.End(); values = values[1:] {
-			note(values[0].Key, w)
+			note(x.lookUp(values[0].Key), w)
 			if values[0].Kind == text.Time {
 				x.week.read(s, i, values)
 			}
 		}
-		note(s.Stem(w), w)
-		if special.At(words[i:]) > 0 {
+		known := &x.recent[w.Hash%uint32(len(x.recent))]
+		if known.hash != w.Hash {
+			*known = reading{w.Hash, special.At(words[i:]) > 0, x.lookUp(s.Stem(w))}
+		}
+		if known.term != nil {
+			note(known.term, w)
+		}
+		if known.special {
 			if n, count := spelled(words[i:]); count > 0 {
-				note(text.FigureKey(n), w)
+				note(x.lookUp(text.FigureKey(n)), w)
 			} else if s.observed() {
 				x.readFlag(s, w)
 			}
@@ -104,13 +121,13 @@ func (x *index) read(s *source) {
 			x.readAcronym(s.Spelling(w))
 		case text.Upper | text.Lower:
 			if w.Len >= nameRoot {
-				note(rootOf(s.Spelling(w)), w)
+				note(x.lookUp(rootOf(s.Spelling(w))), w)
 			}
 			if name := s.Spelling(w); hasHump(name) {
 				parts := nameParts(name)
 				for j, part := range parts {
-					if note(text.Stem(part), w); j > 0 && len(parts[j-1]) <= len("take") {
-						note(text.Stem(parts[j-1]+part), w)
+					if note(x.lookUp(text.Stem(part)), w); j > 0 && len(parts[j-1]) <= len("take") {
+						note(x.lookUp(text.Stem(parts[j-1]+part)), w)
 					}
 				}
 			}
@@ -132,99 +149,4 @@ func (x *index) readAcronym(word string) {
 	if len(word) > 1 && len(word) <= longest && len(x.acronyms) < most && !slices.Contains(x.acronyms, word) {
 		x.acronyms = append(x.acronyms, word)
 	}
-}
-
-// tally is what one segment has of a statement.
-type tally struct {
-	weight float32
-	terms  int32
-}
-
-// closest returns the segment that has most of the statement, where a rare term counts for more than a common one.
-func (c *checker) closest(s *statement) (best segment) {
-	top := float32(0)
-	for _, u := range s.terms {
-		weight := 1 + 2/float32(1+len(u.segments))
-		if u.isValue {
-			weight *= 2
-		}
-		for _, id := range u.segments {
-			c.scores[id].weight += weight
-			c.scores[id].terms++
-		}
-	}
-	for _, u := range s.terms {
-		for _, id := range u.segments {
-			score := c.scores[id].weight
-			s.together = max(s.together, int(c.scores[id].terms))
-			if c.segments[id].observed() {
-				score *= 2
-			}
-			if c.scores[id] = (tally{}); score > top {
-				top, best = score, c.segments[id]
-			}
-		}
-	}
-	return best
-}
-
-// quote is the part of a segment that a person needs in order to judge s.
-func (c *checker) quote(g segment, s *statement) flow.Origin {
-	if g.source == nil {
-		return flow.Origin{}
-	}
-	// The densest stretch of the statement's terms decides where a long segment is cut.
-	const reach = 12
-	var hits []int
-	for i := int(g.first); i < int(g.end); i++ {
-		w := g.Words[i]
-		t, values := c.lookUp(g.Stem(w)), []text.Value(nil)
-		if w.Shape&text.Digit != 0 {
-			values = valuesIn(g.Doc, int(w.Start), w.End())
-		}
-		if len(values) > 0 {
-			t = c.lookUp(values[0].Key)
-		}
-		if t != nil && slices.ContainsFunc(s.terms, func(u use) bool { return u.term == t }) {
-			hits = append(hits, i)
-		}
-	}
-	middle, most, from := int(g.first), 0, 0
-	for i, at := range hits {
-		for at-hits[from] > 2*reach {
-			from++
-		}
-		if i-from >= most {
-			middle, most = (hits[from]+at)/2, i-from+1
-		}
-	}
-	return g.around(int(g.Words[middle].Start))
-}
-
-// around is the sentence, line or JSON object at an offset, cut between words or fields where it is long.
-func (s *source) around(offset int) flow.Origin {
-	const reach = 140
-	words := s.Words
-	at := min(wordAt(words, offset), len(words)-1)
-	if at < 0 {
-		return s.at(0, 0)
-	}
-	first, last := at, at
-	for first > 0 && !endsSentence(s.Doc, first-1) && offset-int(words[first-1].Start) < reach {
-		first--
-	}
-	for !endsSentence(s.Doc, last) && words[last+1].End()-int(words[first].Start) < 2*reach {
-		last++
-	}
-	// Neither end may fall inside a value.
-	for first < at && first > 0 && !endsSentence(s.Doc, first-1) && !strings.ContainsAny(gapBefore(s.Doc, first), ` "`) {
-		first++
-	}
-	for last > at && !endsSentence(s.Doc, last) && !strings.ContainsAny(gapBefore(s.Doc, last+1), ` "`) {
-		last--
-	}
-	before, after := gapBefore(s.Doc, first), gapBefore(s.Doc, last+1)
-	opening := min(len(before)-len(strings.TrimRight(before, `"'($€£#`)), len(`"€`))
-	closing := min(len(after)-len(strings.TrimLeft(after, `"').!?%]`)), len(`."]`))
-	return s.at(int(words[first].Start)-opening, words[last].End()+closing)
 }

@@ -63,13 +63,16 @@ func (c *checker) states(s *source, w text.Word) bool {
 // successor is the newest result that replaces old: that of the same call made again, or of a write to the same record.
 func (c *checker) successor(old *source) *source {
 	// Longer results are pages and lists, in which a label marks no one value.
-	const longestRecord = 2000
+	const longestRecord, maxNewer = 2000, 128
 	newer, known := c.successors[old]
 	if known || !old.observed() || old.Text != old.Step.Output || len(old.Words) > longestRecord {
 		return newer
 	}
 	request, subject := payload.Digest(old.Step.Arguments), subjectOf(old)
-	for _, s := range c.sources[:slices.Index(c.sources, old)] {
+	for _, s := range c.sources[:min(len(c.sources), maxNewer)] {
+		if s == old {
+			break
+		}
 		if !s.observed() || s.Text != s.Step.Output || len(s.Words) > longestRecord || (s.Turn == nil && !c.failures.Worked(s.Step)) {
 			continue
 		}

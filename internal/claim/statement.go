@@ -2,6 +2,7 @@ package claim
 
 import (
 	"iter"
+	"slices"
 	"sort"
 	"strings"
 
@@ -69,6 +70,9 @@ func newStatement(answer *text.Doc, first, end int) *statement {
 		s.start -= len(opening)
 	}
 	s.values = valuesIn(answer, s.start, s.end)
+	if answer.JSON {
+		s.values = slices.DeleteFunc(slices.Clone(s.values), func(v text.Value) bool { return inKey(answer.Raw, int(v.End)) })
+	}
 	heading := strings.Contains(closing, ":") || strings.Contains(before, "# ")
 	s.aside = heading || courtesies.In(words) || refusals.In(words) || requests.At(words) > 0
 	return s
@@ -97,7 +101,11 @@ func endsSentence(d *text.Doc, i int) bool {
 	if i+1 == len(d.Words) {
 		return true
 	}
+	const widestGap = 64
 	w, next, stop := d.Words[i], d.Words[i+1], false
+	if int(next.Start)-w.End() > widestGap {
+		return true
+	}
 	for at := w.End(); at < int(next.Start); at++ {
 		switch c := d.Raw[at]; c {
 		case '\n', '}':

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/text"
 )
 
@@ -11,6 +12,7 @@ import (
 type term struct {
 	// segments lists where the sources have it, newest passage first, up to maxPlaces.
 	segments []int32
+	few      [4]int32
 	// latest is the offset of the first of those places in its passage.
 	latest int
 	// asContent is set when a source has it anywhere but in the name of a field.
@@ -40,6 +42,7 @@ type use struct {
 type vocabulary struct {
 	filter [filterBits / 64]uint64
 	terms  map[uint64]*term
+	spare  []term
 }
 
 const filterBits = 1 << 14
@@ -57,7 +60,11 @@ func (v *vocabulary) intern(key uint64) *term {
 	t := v.lookUp(key)
 	if t == nil {
 		bit := filterBit(key)
-		t = &term{}
+		if len(v.spare) == 0 {
+			v.spare = make([]term, 32)
+		}
+		t, v.spare = &v.spare[0], v.spare[1:]
+		t.segments = t.few[:0]
 		v.terms[key] = t
 		v.filter[bit/64] |= 1 << (bit % 64)
 	}
@@ -80,6 +87,7 @@ func (v *vocabulary) learn(answer *text.Doc, s *statement) {
 			s.terms = append(s.terms, u)
 		}
 	}
+	s.terms = make([]use, 0, min(len(s.words), 16))
 	values, valueEnd := s.values, 0
 	for i, w := range s.words {
 		for ; len(values) > 0 && int(values[0].Start) < w.End(); values = values[1:] {
@@ -115,7 +123,15 @@ func rootOf(name string) uint64 {
 func isName(answer *text.Doc, s *statement, i int) bool {
 	const longestLabel = 40
 	w := s.words[i]
-	if i == 0 || w.Shape&text.Upper == 0 || strings.ContainsAny(answer.Raw[s.words[i-1].End():w.Start], `:"*|“`) {
+	if w.Shape&text.Upper == 0 {
+		return false
+	}
+	// An answer that is just a name, with or without a label before it.
+	if len(answer.Words) <= 4 && i+1 == len(s.words) && (i == 0 || strings.Contains(gapBefore(answer, len(answer.Words)-1), ":")) {
+		return len(s.words) == len(answer.Words) && !common[answer.Stem(w)] && !strings.HasSuffix(answer.Spelling(w), "ed") &&
+			!strings.HasSuffix(answer.Raw, "!") && !cue.ReportsSuccess(s.words)
+	}
+	if i == 0 || strings.ContainsAny(answer.Raw[s.words[i-1].End():w.Start], `:"*|“`) {
 		return false
 	}
 	return i > 4 || !strings.Contains(answer.Raw[w.End():min(s.end, w.End()+longestLabel)], ":")

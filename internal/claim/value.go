@@ -15,7 +15,7 @@ const maxSearches = 256
 func (c *checker) checkValues(s *statement, closest segment) (worst finding) {
 	for i, v := range s.values {
 		if v.Alternative || c.sourced(v) || (i+1 < len(s.values) && s.values[i+1].Alternative && c.sourced(s.values[i+1])) {
-			worst = worse(worst, finding{label: verdict.Supported})
+			worst = worse(worst, c.checkUnit(v))
 			continue
 		}
 		if c.searches++; c.searches > maxSearches {
@@ -25,6 +25,8 @@ func (c *checker) checkValues(s *statement, closest segment) (worst finding) {
 		switch {
 		case v.Kind == text.Figure:
 			f = c.checkFigure(s, v, closest)
+		case v.Kind == text.Identifier && v.End-v.Start < 4 && c.answer.Raw[v.Start] > 'Z':
+			// "n-1" is algebra.
 		case c.otherwiseWritten(s, v) || (v.Kind == text.Date && c.isRelative(v)):
 			f.label = verdict.Supported
 		default:
@@ -80,13 +82,13 @@ func (c *checker) mentions(phrases *text.Lexicon) bool {
 }
 
 // namedValues returns the newest dates, times, identifiers and addresses of the sources.
-func (c *checker) namedValues() []quantity {
+func (c *checker) namedValues() []*quantity {
 	if c.named == nil {
-		c.named = []quantity{}
+		c.named = []*quantity{}
 		for _, s := range c.sources {
 			for _, v := range s.Values {
 				if v.Kind != text.Figure && len(c.named) < maxQuantities {
-					c.named = append(c.named, quantity{Value: v, source: s})
+					c.named = append(c.named, &quantity{Value: v, source: s})
 				}
 			}
 		}
@@ -95,23 +97,23 @@ func (c *checker) namedValues() []quantity {
 }
 
 func (c *checker) hasDates() bool {
-	return slices.ContainsFunc(c.namedValues(), func(q quantity) bool { return q.Kind == text.Date && q.source.Raw[q.Start] <= '9' })
+	return slices.ContainsFunc(c.namedValues(), func(q *quantity) bool { return q.Kind == text.Date && q.source.Raw[q.Start] <= '9' })
 }
 
 // mismatch labels a value that no source has: contradicted if the results hold just one of its kind that the answer leaves out.
 func (c *checker) mismatch(v text.Value) finding {
-	var rival quantity
+	var rival *quantity
 	for _, other := range c.namedValues() {
 		alike := other.Kind == v.Kind && (v.Kind == text.Date || v.Kind == text.Time || other.End-other.Start == v.End-v.Start)
 		if !alike || !other.source.observed() || other.Alternative || (other.Key != v.Key && c.lookUp(other.Key) != nil) {
 			continue
 		}
-		if rival.source != nil && rival.Key != other.Key {
+		if rival != nil && rival.Key != other.Key {
 			return finding{label: verdict.Unsupported, basis: Value}
 		}
 		rival = other
 	}
-	if rival.source == nil {
+	if rival == nil {
 		return finding{label: verdict.Unsupported, basis: Value}
 	}
 	return finding{label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start))}
@@ -156,8 +158,8 @@ func (c *checker) isRelative(v text.Value) bool {
 		}
 		for _, q := range c.quantities() {
 			span := spans[q.unit]
-			if len(q.field) > 0 {
-				span = spans[q.field[len(q.field)-1]]
+			if q.field != 0 {
+				span = spans[q.field]
 			}
 			if n := int(span * q.Number); n != 0 && (n == days || n == -days) {
 				return true

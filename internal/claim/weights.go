@@ -4,12 +4,12 @@ package claim
 
 // weights turn a statement's wording into the log-odds that a person would mark it as unsupported.
 var weights = wording{
-	always:       -0.76,
-	rareShare:    4.15,
-	newName:      2.07,
-	newItem:      0.76,
-	covered:      -2.00,
-	answerShare:  2.29,
-	answerLength: -0.37,
-	fromRecords:  -0.78,
+	always:       -0.53,
+	rareShare:    4.19,
+	newName:      2.09,
+	newItem:      0.77,
+	covered:      -2.07,
+	answerShare:  2.40,
+	answerLength: -0.41,
+	fromRecords:  -0.80,
 }

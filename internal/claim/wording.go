@@ -31,8 +31,11 @@ const (
 	featureCount
 )
 
-// doubt is the score above which a statement is flagged: odds of about one in six.
-const doubt = -1.7
+// A statement is flagged from odds of about one in six, and the evidence is weak up to odds of about one in two.
+const (
+	doubt  = -1.7
+	likely = -0.5
+)
 
 func (w *wording) score(weights *wording) (sum float64) {
 	for i, x := range w {
@@ -43,21 +46,26 @@ func (w *wording) score(weights *wording) (sum float64) {
 
 // checkWording weighs the words that no source has. A statement that is neither clearly borne out nor clearly new gets no label.
 func (c *checker) checkWording(s *statement) finding {
-	if s.aside || len(s.terms) == 0 || silences.In(s.words) {
+	if s.aside || len(s.terms) == 0 || silences.In(s.words) || isForeign(s.words) {
 		return finding{}
 	}
 	w, stray := c.measure(s)
 	if c.observe != nil {
 		c.observe(s, w)
 	}
-	switch {
-	case stray.term != nil && w.score(&weights) > doubt:
-		return finding{label: verdict.Unsupported, basis: Wording, start: stray.start, end: stray.end}
+	switch score := w.score(&weights); {
+	case stray.term != nil && score > doubt:
+		return finding{label: verdict.Unsupported, basis: Wording, weak: score < likely || (w[newName] == 0 && !isAccount(s)), start: stray.start, end: stray.end}
 	case 2*s.found() >= len(s.terms):
 		return finding{label: verdict.Supported}
 	}
 	return finding{}
 }
+
+var speaker = text.NewLexicon("i, i've, i'm, we, we've, we're, my, our")
+
+// isAccount reports whether s is a sentence about the world, not a fragment or the writer's report of its own work.
+func isAccount(s *statement) bool { return english.In(s.words) && !speaker.In(s.words) }
 
 // measure gives the features of s, and the stretch of new words that is most to blame, if any is.
 func (c *checker) measure(s *statement) (w wording, stray use) {
@@ -86,7 +94,7 @@ func (c *checker) measure(s *statement) (w wording, stray use) {
 		}
 	}
 	w[covered] = float64(s.together) / float64(len(s.terms)+1)
-	if rare < 2 && w[newName] == 0 {
+	if w[newName] == 0 && (rare < 2 || (!english.In(s.words) && len(s.words) < 4)) {
 		// One new word is as likely a synonym.
 		stray = use{}
 	}
@@ -95,7 +103,8 @@ func (c *checker) measure(s *statement) (w wording, stray use) {
 
 // survey measures the answer and its sources as wholes.
 func (c *checker) survey(all []*statement) {
-	terms, unknown := 1, 0
+	// The head start keeps a few new words from looking like much in an answer of one sentence.
+	terms, unknown := 10, 0
 	for _, s := range all {
 		for _, u := range s.terms {
 			if terms++; !s.aside && c.isNew(u) {
@@ -125,6 +134,9 @@ func (c *checker) hasFormOf(name string) bool {
 	if _, isUnit := measures[text.Stem(name)]; isUnit || (len(name) > nameRoot && c.has(rootOf(name))) {
 		return true
 	}
+	if calendar[text.Stem(name)] && (c.week.rows > 0 || slices.ContainsFunc(c.namedValues(), func(q *quantity) bool { return q.Kind == text.Date })) {
+		return true
+	}
 	name = strings.ToUpper(name)
 	return slices.ContainsFunc(c.acronyms, func(acronym string) bool {
 		rest, found := name, name[0] == acronym[0]
@@ -134,6 +146,10 @@ func (c *checker) hasFormOf(name string) bool {
 		return found
 	})
 }
+
+// A date or a timetable implies these names.
+var calendar = stemSet("monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, april, june, july, " +
+	"august, september, october, november, december")
 
 // nextToKnownName reports whether term i is part of a longer name, of which the sources have another part.
 func (c *checker) nextToKnownName(s *statement, i int) bool {

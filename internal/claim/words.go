@@ -25,7 +25,8 @@ const (
 		"nevertheless, nonetheless, example, instance, include, following, step, regarding, due, specifically, particularly, generally, " +
 		"typically, usually, currently, approximately, roughly, nearly, various, variety, range, different, certain, specific, seem, appear, " +
 		"use, make, made, take, took, taken, get, got, give, gave, go, went, come, came, find, found, know, known, call, offer, receive, locate, " +
-		"feature, involve, consider, like, way, thing, term, type, aspect, option, available, total, please, sure, able"
+		"feature, involve, consider, like, way, thing, term, type, aspect, option, available, total, please, sure, able, " +
+		"ok, okay, certainly, absolutely, understood, unfortunately, fortunately"
 )
 
 var (
@@ -35,6 +36,7 @@ var (
 	foreign = text.NewLexicon("der, das, und, ist, sind, nicht, ein, eine, mit, für, ihr, ihre, wurde, zu, le, les, et, est, une, des, du, pour, " +
 		"votre, vous, sont, el, los, las, es, una, del, por, para, que, su, está, il, di, che, è, sono, não, uma, seu, sua, foi, het, een, uw, " +
 		"niet, voor, och, är, att, og, er, ikke, det, jest, nie, się, bir, ve, için, yang, dan, untuk, anda")
+	grammarWords = setOf(englishGrammar+", "+otherGrammar, strings.ToLower)
 	framingStems = stemSet(framing)
 
 	// What follows these is offered, planned or asked for, not stated.
@@ -63,10 +65,12 @@ var (
 	hedges      = text.NewLexicon("about, around, approximately, approx, roughly, nearly, almost, over, under, than, some, circa, close to, at least, up to")
 )
 
-func stemSet(list string) map[uint64]bool {
-	set := map[uint64]bool{}
+func stemSet(list string) map[uint64]bool { return setOf(list, text.Stem) }
+
+func setOf[K comparable](list string, key func(string) K) map[K]bool {
+	set := map[K]bool{}
 	for word := range strings.SplitSeq(list, ", ") {
-		set[text.Stem(word)] = true
+		set[key(word)] = true
 	}
 	return set
 }
@@ -118,5 +122,5 @@ func isForeign(words []text.Word) bool {
 		}
 	}
 	signs := foreign.Count(words) + beyondASCII
-	return signs > english.Count(words) && signs*20 > len(words)
+	return signs*20 > len(words) && signs > english.Count(words)
 }

@@ -62,12 +62,11 @@ func (c *Case) firstWriter(stated claim.Claim) *run.Step {
 	return nil
 }
 
-// weightOf lets wording alone decide no outcome, since a sound answer puts things in its own words.
 func weightOf(stated claim.Claim) Weight {
 	switch {
 	case stated.Certain:
 		return Hard
-	case stated.Basis == claim.Wording:
+	case stated.Weak:
 		return Hint
 	}
 	return Soft
