@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -73,7 +74,15 @@ func TestAFigureInTheWrongScaleOrUnitIsNotTheSourcesFigure(t *testing.T) {
 	expect(t, "", "The trail is 42 km long.", "The trail is 42 kilometers long.", "supported", "The trail is 42 miles long.", "contradicted")
 }
 
+func TestAFigureAboutSomethingElseContradictsNothing(t *testing.T) {
+	expect(t, "", `{"price":120}`, "Shipping is usually $5.99.", "unsupported", "The price is $5.99.", "contradicted!")
+	expect(t, "", "Your order ships in 3 days.", "Warranties run for 50 days.", "unsupported", "Your order ships in 50 days.", "contradicted!")
+}
+
 func TestComputedFigures(t *testing.T) {
+	expect(t, "", `{"train":"IC","departs":"09:05","arrives":"09:52"}`,
+		"The train takes 47 minutes.", "supported", "The train takes 57 minutes.", "unsupported")
+	expect(t, "", `{"stay":{"from":"2026-05-28","to":"2026-06-04"}}`, "The stay is 7 days.", "supported", "The stay is 11 days.", "unsupported")
 	expect(t, "I want 3 lamps and a shade.", `[{"item":"lamp","price":41.2},{"item":"shade","price":17.35}]`,
 		"A lamp and a shade are $58.55.", "supported",
 		"3 lamps are $123.60.", "supported",
@@ -256,6 +265,29 @@ func TestAnyTextGivesOrderedClaimsWithinBounds(t *testing.T) {
 			require.True(t, utf8.ValidString(answer[c.Start:c.End]) && utf8.ValidString(quoted(c)), "%q", answer)
 			end = c.End
 		}
+	}
+}
+
+func TestCapturedRuns(t *testing.T) {
+	captured := func(name string) (shown []string) {
+		paths, err := filepath.Glob("../../testdata/*/*/" + name + ".otlp.jsonl")
+		require.NoError(t, err)
+		for _, path := range paths {
+			for _, r := range readRuns(t, path) {
+				// A setup that keeps its content in log records has none here.
+				if r != nil && r.Answer != nil && !strings.Contains(path, "logs") {
+					shown = append(shown, labels(r)+" in "+path)
+				}
+			}
+		}
+		require.NotEmpty(t, shown)
+		return shown
+	}
+	for _, shown := range captured("*healthy") {
+		assert.Regexp(t, `^(supported )+in `, shown)
+	}
+	for _, shown := range captured("wrong-number") {
+		assert.Contains(t, shown, "contradicted!")
 	}
 }
 

@@ -86,6 +86,9 @@ func (c *checker) checkFigure(s *statement, v text.Value, closest segment) findi
 	if outOf.At(s.words[max(0, at-2):]) > 0 && ratingScales[v.Number] {
 		return finding{}
 	}
+	if c.isDuration(q) || (q.Number == float64(c.Run.Start.Year()) && q.unit != money) {
+		return finding{label: verdict.Supported}
+	}
 	tolerance := q.tolerance(hedged)
 	for _, other := range c.quantities() {
 		if q.restates(other, tolerance) {
@@ -99,7 +102,7 @@ func (c *checker) checkFigure(s *statement, v text.Value, closest segment) findi
 	switch {
 	case c.computed(q, s, !slip):
 		return finding{label: verdict.Supported}
-	case slip || (rivals == 1 && (telling || rival.field != 0)):
+	case slip || (rivals == 1 && (telling || rival.field != 0) && c.sameSubject(s, q, rival)):
 		// In a long text, one other figure in the same unit can be about anything.
 		const shortText = 120
 		direct := rival.field != 0 || len(rival.source.Words) <= shortText
@@ -162,6 +165,23 @@ func (c *checker) rivalOf(q *quantity, near []text.Word, closest segment) (rival
 	return rival, rivals
 }
 
+// sameSubject reports whether a statement gives q as the very thing that rival measures: it names the field or the record,
+// calls it a price, or brings in nothing new ahead of it.
+func (c *checker) sameSubject(s *statement, q, rival *quantity) bool {
+	const reach = 40
+	novel := false
+	for _, u := range s.terms {
+		if u.isValue && slices.ContainsFunc(u.segments, func(id int32) bool { return c.segments[id].source == rival.source }) {
+			return true
+		}
+		novel = novel || (c.isNew(u) && u.end <= int(q.Start) && int(q.Start)-u.end < reach)
+	}
+	return !novel || slices.ContainsFunc(s.words, func(w text.Word) bool {
+		stem := c.answer.Stem(w)
+		return stem == rival.field || (q.unit == money && moneyFields[stem] && !currencies[stem])
+	})
+}
+
 // isSlip reports whether q is other with two neighbouring digits swapped.
 func isSlip(q, other *quantity) bool {
 	a, b := int64(q.Number*100+0.5), int64(other.Number*100+0.5)
@@ -169,79 +189,8 @@ func isSlip(q, other *quantity) bool {
 	if (a-b)%9 != 0 || q.scale != other.scale || min(a, b) < 1000 || (max(a, b) < 10000 && a%100 == 0) {
 		return false
 	}
-	for ; a > 0 && a%10 == b%10; a, b = a/10, b/10 {
+	for a > 0 && a%10 == b%10 {
+		a, b = a/10, b/10
 	}
 	return a != b && min(a, b) >= 10 && a/100 == b/100 && a%10 == b/10%10 && b%10 == a/10%10
-}
-
-// computed reports whether q follows from the answer's other figures or, if widely is set, from the sources'.
-func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
-	var amounts, factors []float64
-	add := func(other *quantity, nearby bool) {
-		if other.Number == 0 || other.Key == q.Key {
-			return
-		}
-		if (other.unit == q.unit || q.unit == percent || (nearby && q.unit != money && other.unit != money)) && len(amounts) < maxOperands {
-			amounts = append(amounts, other.size()/q.scale)
-		}
-		if nearby && len(factors) < maxOperands {
-			factors = append(factors, other.size())
-		}
-	}
-	const reach = 600
-	for _, v := range valuesIn(c.answer, int(q.Start)-reach, int(q.End)+reach) {
-		within := int(v.Start) >= s.start && int(v.Start) < s.end
-		// An earlier figure has had its own check, but two invented figures must not bear each other out.
-		if v.Kind == text.Figure && (v.Start < q.Start || c.has(v.Key) || c.derived[v.Key]) {
-			add(quantityOf(c.answer, v), within || q.unit == money)
-		}
-	}
-	// A whole number is hit by chance far more often than one with cents, so it gets fewer operands.
-	const forWholeNumbers = 8
-	most := maxOperands
-	if q.Number == math.Round(q.Number) {
-		most = len(amounts) + forWholeNumbers
-	}
-	for _, other := range c.quantities() {
-		if !widely || len(amounts) >= most {
-			break
-		}
-		// The figures of a long document are mostly about other things.
-		brief := len(other.source.Words) <= maxSegmentWords || !other.source.observed()
-		if (other.field != 0 && q.unit != 0) || (brief && q.unit == money) {
-			add(other, other.unit == percent)
-		}
-	}
-	if q.unit != percent {
-		return flow.Follows(q.Value, amounts, factors) || (q.unit == money && adjusts(q, amounts, factors))
-	}
-	for _, a := range factors {
-		for _, b := range factors {
-			if share := a / b * 100; a != b && min(math.Abs(share-q.Number), math.Abs(math.Abs(share-100)-q.Number)) <= q.tolerance(false) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// adjusts reports whether q is an amount with a tax or discount applied, or a difference taken several times.
-func adjusts(q *quantity, amounts, factors []float64) bool {
-	const mostTimes = 5
-	is := func(n float64) bool { return math.Abs(n-q.Number) < 0.0051 }
-	for i, a := range amounts {
-		for _, f := range factors {
-			if is(a*(1+f/100)) || is(a*(1-f/100)) {
-				return true
-			}
-		}
-		for _, b := range amounts[:i] {
-			for times := 2.0; times <= mostTimes; times++ {
-				if is(math.Abs(a-b)*times) || is((a+b)*times) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

@@ -77,7 +77,8 @@ func daySets(d *text.Doc, s *statement) (sets []daySet) {
 	const all, saturdayAndSunday = 1<<daysInWeek - 1, 1<<6 | 1
 	parted, previous := true, -1
 	for i := 0; i < len(s.words); i++ {
-		rest, days := s.words[i:], uint8(0)
+		var days uint8
+		rest := s.words[i:]
 		day, isDay := weekdays[rest[0].Hash]
 		switch {
 		case isDay && rest[0].Shape&text.Upper != 0:

@@ -2,7 +2,6 @@ package claim
 
 import (
 	"slices"
-	"time"
 
 	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
@@ -117,64 +116,4 @@ func (c *checker) mismatch(v text.Value) finding {
 		return finding{label: verdict.Unsupported, basis: Value}
 	}
 	return finding{label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start))}
-}
-
-var (
-	dayOffsets = map[int]*text.Lexicon{
-		-1: text.NewLexicon("yesterday, last night, day before, previous day"),
-		1:  text.NewLexicon("tomorrow, next day, day after, following day, overnight"),
-		2:  text.NewLexicon("day after tomorrow, two days, two nights"),
-		7:  text.NewLexicon("next week, a week, one week"),
-		14: text.NewLexicon("two weeks, fortnight"),
-	}
-	dayNames = func() (names [daysInWeek]*text.Lexicon) {
-		for day := range names {
-			names[day] = text.Phrase(time.Weekday(day).String())
-		}
-		return names
-	}()
-	spans = map[uint64]float64{text.Stem("day"): 1, text.Stem("night"): 1, text.Stem("week"): daysInWeek}
-)
-
-// isRelative reports whether the date v is what "tomorrow", "Friday" or "in 3 days" comes to,
-// counted from the day of the run or from a date in the sources.
-func (c *checker) isRelative(v text.Value) bool {
-	const maxAnchors = 8
-	today := c.Run.Start.UTC().Truncate(24 * time.Hour)
-	anchors := []time.Time{today}
-	for _, q := range c.namedValues() {
-		if q.Kind == text.Date && len(anchors) < maxAnchors {
-			anchors = append(anchors, dateNear(q.Value, today))
-		}
-	}
-	for i, anchor := range anchors {
-		date := dateNear(v, anchor)
-		days := int(date.Sub(anchor).Hours() / 24)
-		if phrases := dayOffsets[days]; (i == 0 && days == 0) || (phrases != nil && c.mentions(phrases)) {
-			return true
-		}
-		if days >= -daysInWeek && days < 2*daysInWeek && c.mentions(dayNames[date.Weekday()]) {
-			return true
-		}
-		for _, q := range c.quantities() {
-			span := spans[q.unit]
-			if q.field != 0 {
-				span = spans[q.field]
-			}
-			if n := int(span * q.Number); n != 0 && (n == days || n == -days) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// dateNear gives a date that has no year the one that brings it closest to anchor.
-func dateNear(v text.Value, anchor time.Time) time.Time {
-	month, day := v.Day()
-	year := int(v.Number)
-	if year == 0 {
-		year = anchor.Year() + int(anchor.Month()-month)/7
-	}
-	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
