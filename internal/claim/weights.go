@@ -4,12 +4,12 @@ package claim
 
 // weights turn a statement's wording into the log-odds that a person would mark it as unsupported.
 var weights = wording{
-	always:       -0.53,
-	rareShare:    4.19,
-	newName:      2.09,
-	newItem:      0.77,
-	covered:      -2.07,
-	answerShare:  2.40,
-	answerLength: -0.41,
-	fromRecords:  -0.80,
+	always:       -0.50,
+	rareShare:    4.25,
+	newName:      2.31,
+	newItem:      0.83,
+	covered:      -2.06,
+	answerShare:  2.47,
+	answerLength: -0.42,
+	fromRecords:  -0.81,
 }

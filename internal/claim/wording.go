@@ -77,7 +77,7 @@ func (c *checker) measure(s *statement) (w wording, stray use) {
 			continue
 		}
 		streak, weight = streak+1, weight+1
-		if word := c.answer.Raw[u.start:u.end]; u.isName && word != strings.ToUpper(word) && !c.nextToKnownName(s, i) {
+		if word := c.answer.Raw[u.start:u.end]; u.isName && !isAcronym(word) && !c.nextToKnownName(s, i) {
 			w[newName], weight = 1, weight+len(s.terms)
 		}
 		if !u.isCommon {
@@ -134,6 +134,9 @@ func (c *checker) hasFormOf(name string) bool {
 	if _, isUnit := measures[text.Stem(name)]; isUnit || (len(name) > nameRoot && c.has(rootOf(name))) {
 		return true
 	}
+	if day, isDay := weekdays[text.Hash(name)]; isDay && c.mentions(dayNames[day]) {
+		return true
+	}
 	if calendar[text.Stem(name)] && (c.week.rows > 0 || slices.ContainsFunc(c.namedValues(), func(q *quantity) bool { return q.Kind == text.Date })) {
 		return true
 	}
@@ -150,6 +153,11 @@ func (c *checker) hasFormOf(name string) bool {
 // A date or a timetable implies these names.
 var calendar = stemSet("monday, tuesday, wednesday, thursday, friday, saturday, sunday, january, february, march, april, june, july, " +
 	"august, september, october, november, december")
+
+func isAcronym(word string) bool {
+	word = strings.TrimSuffix(word, "s")
+	return word == strings.ToUpper(word)
+}
 
 // nextToKnownName reports whether term i is part of a longer name, of which the sources have another part.
 func (c *checker) nextToKnownName(s *statement, i int) bool {

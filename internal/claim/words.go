@@ -16,7 +16,8 @@ const (
 		"however, also, both, either, neither, each, every, all, any, some, other, others, another, such, same, own, more, most, less, many, much, " +
 		"few, several, very, too, just, only, even, still, yet, already, again, now, once, per, via, whether, against, towards, toward, one, ones, " +
 		"itself, themselves, himself, herself, yourself, s, t, don't, doesn't, didn't, isn't, aren't, wasn't, weren't, can't, cannot, won't, " +
-		"hasn't, haven't, yes, well, etc, e, g, pm"
+		"hasn't, haven't, yes, well, etc, e, g, pm, he's, she's, he'll, she'll, they'll, they've, it'll, enough, otherwise, amid, away, " +
+		"someone, something, anyone, anything, everyone, everything, oneself, beyond, besides, whereas, unless"
 	// A writer adds these words to arrange and attribute what a source says. They state nothing of their own.
 	framing = "according, based, given, provide, mention, note, state, say, said, report, describe, explain, suggest, indicate, show, highlight, " +
 		"discuss, express, comment, claim, reveal, emphasize, confirm, refer, list, cite, source, passage, document, article, text, context, data, " +
