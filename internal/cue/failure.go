@@ -48,33 +48,50 @@ func (f Failures) Worked(step *run.Step) bool { return f.Of(step) == nil && !ste
 // FindFailures reads every step of r.
 func FindFailures(r *run.Run, library *text.Library) Failures {
 	failures := make(Failures, len(r.Steps))
+	lastModel, lastTry := r.Last(run.ModelCall), lastTry(r, library)
 	for i, step := range r.Steps {
-		f := &Failure{Step: step}
-		kind := ""
+		f, kind := &Failure{Step: step}, ""
 		switch {
 		case step.Error != nil:
 			f.Message, kind = cmp.Or(step.Error.Message, step.Output), step.Error.Type
-		case step.Kind.Observes() || step.Kind == run.MemoryWrite:
-			result := library.Doc(step.Output)
-			if f.Message, f.Returned = step.Output, !step.Bare; !step.Bare && (step.IsAnswer || (!IsError(result) && !isMiss(step.Tool, result))) {
-				f = nil
-			}
-		case !step.Bare:
-			f = nil
-		}
-		if f == nil && step.Unanswered && r.Error != nil && step.Caller == r.Last(run.ModelCall) {
+		case step.Bare:
+			f.Message = step.Output
+		case step.Unanswered && r.Error != nil && step.Caller == lastModel:
 			// The run died between the request and its result, so the run's error is this call's.
-			f, kind = &Failure{Step: step, Message: r.Error.Message}, r.Error.Type
-			if ReasonOf(library.Doc(f.Message), kind) == StepLimit {
-				f = nil
+			f.Message, kind = r.Error.Message, r.Error.Type
+		case step.IsAnswer || (!step.Kind.Observes() && step.Kind != run.MemoryWrite):
+			continue
+		default:
+			result := library.Doc(step.Output)
+			if (!IsError(result) || isReportedStatus(step.Tool, result)) && !isMiss(step.Tool, result) && (step != lastTry || !hintsAtTrouble(result)) {
+				continue
 			}
+			f.Message, f.Returned = step.Output, true
 		}
-		if f != nil {
-			f.Reason, failures[i] = ReasonOf(library.Doc(f.Message), kind), f
+		f.Reason = ReasonOf(library.Doc(f.Message), kind)
+		if !AsksApproval(library.Doc(f.Message)) && (f.Reason != StepLimit || !step.Unanswered) {
+			failures[i] = f
 		}
 	}
 	failures.findRecoveries(r)
 	return failures
+}
+
+// lastTry is the call after which the agent told the user that it could not go on, or nil.
+func lastTry(r *run.Run, library *text.Library) *run.Step {
+	for _, step := range slices.Backward(r.Steps) {
+		switch {
+		case step.Kind == run.UserTurn:
+			return nil
+		case step.Kind == run.ToolCall && !step.IsAnswer:
+			// A look-up may rightly bring bad news.
+			if name := text.NameWords(step.Tool); GivesUp(library.Doc(r.Answer).Words) && !readVerbs.In(name) && !lookUpNouns.In(name) {
+				return step
+			}
+			return nil
+		}
+	}
+	return nil
 }
 
 func (f Failures) findRecoveries(r *run.Run) {
@@ -108,7 +125,7 @@ func (f Failures) findRecoveries(r *run.Run) {
 			if retries[step.Tool] == nil {
 				retries[step.Tool] = &later{}
 			}
-			if note(retries[step.Tool], step); step.Kind != run.ModelCall && !step.IsAnswer {
+			if note(retries[step.Tool], step); step.Kind != run.ModelCall && !step.IsAnswer && (step.Output == nil || step.Output != step.Arguments) {
 				note(bypasses, step)
 			}
 		}

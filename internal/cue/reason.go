@@ -26,14 +26,14 @@ func (r Reason) Passing() bool { return r == Timeout || r == Transient }
 var reasons = [...]*text.Lexicon{
 	StepLimit: text.NewLexicon("recursion limit, graph recursion, max turns, max steps, max iterations, max iter, maximum iterations, maximum steps, " +
 		"maximum turns, maximum number of steps, maximum number of iterations, maximum number of turns, step limit, turn limit, iteration limit, " +
-		"request limit of, usage limit exceeded, too many steps, too many iterations, llm calls limit, max number of llm calls"),
+		"call limit, request limit of, usage limit exceeded, too many steps, too many iterations, llm calls limit, max number of llm calls"),
 	ContextLimit: text.NewLexicon("context length, context window, context limit, prompt is too long, input is too long, prompt too long, " +
 		"too many tokens, input token count, too many input tokens"),
 	OutputLimit: text.NewLexicon("max tokens, maximum token limit, token limit, output tokens, length limit"),
 	UnknownTool: text.NewLexicon("no such tool, unknown tool, unavailable tool, tool not found, not a valid tool, unknown function, " +
 		"no such function, no tool named, tool does not exist, available tools, allowed tools, function not found, is not a tool"),
 	Timeout: text.NewLexicon("timeout, timed out, time out, deadline exceeded, etimedout, did not respond, no response, 504, 408"),
-	Transient: text.NewLexicon("429, 500, 502, 503, 529, rate limit, rate limited, too many requests, service unavailable, temporarily, overloaded, " +
+	Transient: text.NewLexicon("429, 500, 502, 503, 529, rate limit, rate limited, too many requests, service unavailable, status code unavailable, offline, temporarily, overloaded, " +
 		"try again later, bad gateway, internal server error, connection refused, connection reset, connection error, econnrefused, econnreset, " +
 		"max retries, unreachable, is down, maintenance, throttled, throttling, upstream, resource exhausted, quota"),
 	Denied:   text.NewLexicon("401, 403, unauthorized, unauthorised, forbidden, permission denied, access denied, authentication, api key, credentials"),

@@ -29,21 +29,64 @@ func IsError(result *text.Doc) bool {
 		const longest = 2 << 10
 		return isErrorObject(strings.NewReplacer(`'`, `"`, ": False", ": false", ": None", ": null").Replace(raw[:min(len(raw), longest)]))
 	} else if result.JSON {
-		return raw[0] == '{' && jsonErrorKeys.In(result.Words) && isErrorObject(raw)
+		if !jsonErrorKeys.In(result.Words) {
+			return false
+		}
+		if raw[0] == '[' { // A batch of one.
+			return gjson.Get(raw, "#").Num == 1 && isErrorObject(gjson.Get(raw, "0").Raw)
+		}
+		return isErrorObject(raw)
 	}
-	return isErrorText(result)
+	return statusLines.At(result.Words) > 0 || isErrorText(result)
 }
 
 var (
-	missing   = text.NewLexicon("not found, does not exist, doesn't exist")
-	searching = text.NewLexicon("search, find, query, list, retrieve")
+	missing = text.NewLexicon("not found, does not exist, doesn't exist")
+	// statusLines open a result written as lines of key: value.
+	statusLines = text.NewLexicon("status failed, status failure, status error, result failed, result error, success false, ok false")
+	searching   = text.NewLexicon("search, find, query, list, retrieve")
+)
+
+// isReportedStatus reports whether "failed" is the very status that the tool was asked for.
+func isReportedStatus(tool string, result *text.Doc) bool {
+	return failedStatus.In(result.Words) && statusWords.In(text.NameWords(tool))
+}
+
+var (
+	failedStatus = text.NewLexicon("status failed, status failure")
+	statusWords  = text.NewLexicon("status, state, poll")
 )
 
 // isMiss reports whether a result says no more than that the thing asked for is not there. From a search, that is an answer.
 func isMiss(tool string, result *text.Doc) bool {
-	const longest = 8
-	return len(result.Words) <= longest && missing.In(result.Words) &&
-		(!searching.In(text.NameWords(tool)) || reasons[UnknownTool].In(result.Words))
+	const longest, longestAdvice = 8, 60
+	if len(result.Words) > longestAdvice || !missing.In(result.Words) {
+		return false
+	}
+	if name, found := text.Phrase(tool).Find(result.Words); found && missing.At(result.Words[name.First+name.Count:]) > 0 {
+		return true
+	}
+	return len(result.Words) <= longest && (!searching.In(text.NameWords(tool)) || reasons[UnknownTool].In(result.Words))
+}
+
+var (
+	trouble = text.NewLexicon("failed, failure, unable, cannot, could not, unavailable, offline, is down, denied, refused, rejected, declined, " +
+		"invalid, must be, must look, must have, not allowed, not permitted, timed out, timeout, exceeded, exhausted, not executed, " +
+		"success false, ok false, status error, status ko, try again, retry after, retry later")
+	asksApproval = text.NewLexicon("requires confirmation, requires approval, needs approval, needs confirmation, approval required, " +
+		"confirmation required, awaiting approval, pending approval, waiting for approval")
+)
+
+// hintsAtTrouble reports whether a short result has a word of failure anywhere. That proves nothing, unless the answer bears it out.
+func hintsAtTrouble(result *text.Doc) bool {
+	const longest = 50
+	return len(result.Words) <= longest && trouble.In(result.Words)
+}
+
+// AsksApproval reports whether a result, often dressed as an error, says that the call waits for a person.
+func AsksApproval(result *text.Doc) bool {
+	const longest = 40
+	return len(result.Words) <= longest && asksApproval.In(result.Words)
 }
 
 var jsonErrorKeys = text.NewLexicon("error, errors, err, errormessage, exception, iserror, success false, ok false, failed, failure, " +
@@ -52,7 +95,7 @@ var jsonErrorKeys = text.NewLexicon("error, errors, err, errormessage, exception
 func isErrorObject(raw string) bool {
 	// A record that is about an error, such as a log entry or a failed job, has more to it than a report of one.
 	const mostKeysOfReport = 6
-	keys, reported, succeeded, explained, failedStatus := 0, false, false, false, false
+	keys, reported, succeeded, explained, failed := 0, false, false, false, false
 	for key, value := range gjson.Parse(raw).ForEach {
 		keys++
 		switch strings.ToLower(strings.ReplaceAll(key.Str, "_", "")) {
@@ -63,14 +106,14 @@ func isErrorObject(raw string) bool {
 		case "status", "statuscode", "httpstatus":
 			status := strings.ToLower(value.Str)
 			reported = reported || status == "error" || (value.Num >= 400 && value.Num < 600)
-			failedStatus = status == "failed" || status == "failure" || status == "fail"
+			failed = status == "failed" || status == "failure" || status == "fail"
 		case "exitcode", "returncode":
 			reported = reported || value.Num != 0
 		case "message", "reason", "detail":
 			explained = true
 		}
 	}
-	return !succeeded && keys <= mostKeysOfReport && (reported || (failedStatus && explained && keys <= 3))
+	return !succeeded && keys <= mostKeysOfReport && (reported || (failed && explained && keys <= 3))
 }
 
 func isSet(value gjson.Result) bool {

@@ -42,7 +42,9 @@ func (c *Case) Waits() bool {
 	if r.Paused {
 		return r.Answer == nil || (last != nil && len(last.Calls) > 0)
 	}
-	return r.Ended && r.Error == nil && last != nil && slices.ContainsFunc(last.Callees, func(s *run.Step) bool { return s.Unanswered })
+	return r.Ended && r.Error == nil && last != nil && slices.ContainsFunc(last.Callees, func(s *run.Step) bool {
+		return s.Unanswered || cue.AsksApproval(c.Doc(s.Output))
+	})
 }
 
 // endsRun reports whether a call can be what the run was for.
