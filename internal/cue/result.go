@@ -37,13 +37,15 @@ func IsError(result *text.Doc) bool {
 		}
 		return isErrorObject(raw)
 	}
-	return statusLines.At(result.Words) > 0 || isErrorText(result)
+	const longestRefusal = 30
+	return statusLines.At(result.Words) > 0 || isErrorText(result) || (len(result.Words) <= longestRefusal && notRun.In(result.Words))
 }
 
 var (
 	missing = text.NewLexicon("not found, does not exist, doesn't exist")
 	// statusLines open a result written as lines of key: value.
 	statusLines = text.NewLexicon("status failed, status failure, status error, result failed, result error, success false, ok false")
+	notRun      = text.NewLexicon("not executed, was not run, call limit reached")
 	searching   = text.NewLexicon("search, find, query, list, retrieve")
 )
 

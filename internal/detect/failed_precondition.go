@@ -48,7 +48,8 @@ func (c *Case) checkAction(action *run.Step, checks []*run.Step) {
 		if check.Caller == action.Caller || !c.sameSubject(check, action) {
 			continue
 		}
-		weight, evidence := Hard, ""
+		var evidence string
+		weight := Hard
 		if f := c.Failures.Of(check); f != nil {
 			weight, evidence = Soft, c.errorEvidence(f)
 		} else if refusal, refused := c.refusal(check); refused {

@@ -30,7 +30,7 @@ var loop = &Detector{Name: "loop", Threshold: 3, needs: []need{needArguments, ne
 		if r == nil && c.Writes(step) && c.Failures.Worked(step) {
 			clear(open) // The world has changed, so it is worth looking again.
 		}
-		if r != nil && c.Failures.Of(step) != nil && c.Failures.Of(r.steps[0]) == nil {
+		if r != nil && c.Failures.Of(r.steps[0]) == nil && c.Failures.Of(step) != nil {
 			continue // A framework's refusal to repeat the call is no new result.
 		}
 		if r == nil || !r.add(step) {
