@@ -121,18 +121,19 @@ func (s *survey) markCalls() {
 		if k == nil {
 			continue
 		}
-		if failed != nil {
+		writes := s.Writes(step)
+		looksUp := !writes && step.Kind.Observes() && !step.IsAnswer && (step.Output != nil || step.Documents != nil || failed != nil)
+		if failed != nil || (looksUp && len(step.Documents) == 0 && len(s.Doc(step.Output).Words) == 0) {
 			k.mark(failure, 1, here)
 		}
-		recorded := step.Output != nil || step.Documents != nil || failed != nil
-		switch writes := s.Writes(step); {
+		switch {
 		case writes && s.Failures.Worked(step):
 			k.mark(standingChange, 1, here)
 			k.mark(acceptedChange, 1, here)
 			k.mark(earlyChange, 1, here)
 		case writes && failed != nil && failed.Retry == nil:
 			k.mark(standingChange, 1, here)
-		case !writes && step.Kind.Observes() && !step.IsAnswer && recorded && !used[i]:
+		case looksUp && !used[i]:
 			k.mark(unusedResult, 1, here)
 		case isRefusal(failed) && i > 0 && s.Run.Steps[i-1].Kind.Observes():
 			if fed := s.of(s.Run.Steps[i-1]); fed != nil {

@@ -47,8 +47,8 @@ var features = [featureCount]struct {
 	},
 	earlyChange: {name: "early_change", meaning: "the same, fading with each change", fades: true},
 	failure: {
-		name: "failure", meaning: "it or its call failed; fades", fades: true,
-		evidence: "step %d failed",
+		name: "failure", meaning: "it or its call failed, or found nothing; fades", fades: true,
+		evidence: "step %d failed, or came back empty",
 	},
 	fatalResult: {
 		name: "fatal_result", meaning: "the model call that read its result was refused",
@@ -72,7 +72,7 @@ var features = [featureCount]struct {
 	},
 	answerOrigin: {
 		name: "answer_origin", meaning: "the share of the answer's words that it wrote first",
-		evidence: "much of the final answer was first written in step %d",
+		evidence: "words of the final answer were first written in step %d",
 	},
 	conclusion: {
 		name: "conclusion", meaning: "it is the answer, and all the steps before it only gathered",

@@ -21,8 +21,13 @@ func (s *survey) markWriting() {
 			}
 		}
 	}
-	s.markAnswer(words)
-	s.markConclusion()
+	answer := s.of(s.Run.AnswerStep)
+	if answer == nil || slices.ContainsFunc(s.candidates, func(k *Candidate) bool { return k != answer && !s.onlyOpens(k) && !s.onlyGathers(k) }) {
+		s.markAnswer(words)
+		return
+	}
+	// The answer is then all its own, though a query on the way may have held its words.
+	answer.mark(conclusion, 1, sign{step: answer.Step})
 }
 
 // onlyOpens reports whether k begins the run with words alone. Such a greeting, briefing or plan is
@@ -77,15 +82,8 @@ func (s *survey) markAnswer(words vocabulary) {
 	}
 }
 
-// markConclusion finds the answer of an agent that looks things up, without a hitch, and then decides in one step.
-func (s *survey) markConclusion() {
-	answer := s.of(s.Run.AnswerStep)
-	if answer != nil && !slices.ContainsFunc(s.candidates, func(k *Candidate) bool { return k != answer && !s.onlyOpens(k) && !s.onlyGathers(k) }) {
-		answer.mark(conclusion, 1, sign{step: answer.Step})
-	}
-}
-
+// onlyGathers reports whether k looked something up, without a hitch, and did no more.
 func (s *survey) onlyGathers(k *Candidate) bool {
 	asks := k.Step.Kind != run.ModelCall || len(k.Step.Callees) > 0
-	return asks && k.Features[failure] == 0 && k.Features[standingChange] == 0 && !slices.ContainsFunc(k.Step.Callees, s.RunsProgram)
+	return asks && k.finding == nil && k.Features[failure] == 0 && k.Features[standingChange] == 0 && !slices.ContainsFunc(k.Step.Callees, s.RunsProgram)
 }
