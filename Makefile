@@ -42,10 +42,12 @@ soak: bin/otelcol-culprit
 	go test -tags soak -count 1 -timeout 0 -parallel 2 -v -run '^TestSoak$$' ./internal/e2e
 
 # CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
+# No weights are fitted on testdata/python, so it is scored with the shipped ones.
 .PHONY: eval eval-floors weights
-SETS = $(or $(wildcard $(CORPUS)/rootcause $(CORPUS)/claims),$(CORPUS)) testdata/dialects testdata/python
+SETS = $(or $(wildcard $(CORPUS)/rootcause $(CORPUS)/claims),$(CORPUS)) testdata/dialects
 eval: bin/culprit
 	bin/culprit eval $(if $(CORPUS),--cross-validate) $(SETS)
+	bin/culprit eval testdata/python
 
 eval-floors: bin/culprit
 	$(if $(CORPUS),,$(error set CORPUS))

@@ -3,6 +3,7 @@ package detect
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -60,8 +61,9 @@ func (c *Case) newAmount(field flow.Argument, step *run.Step) (key uint64, isNew
 	}
 	number, _ := strconv.ParseFloat(field.Value, 64) // A number too large for it is no amount, and is found nowhere.
 	v := text.Value{Kind: text.Figure, Key: text.FigureKey(number)}
+	mayBeCount := number == math.Trunc(number) && !flow.Telling(text.Value{Kind: text.Figure, Number: math.Abs(number)})
 	origin, found := c.First(v)
-	return v.Key, found && number != 0 && origin.Step == step
+	return v.Key, found && !mayBeCount && origin.Step == step
 }
 
 // toldValues holds all that the models wrote in words. Results often count in cents, so each figure stands for that too.

@@ -12,6 +12,8 @@ func TestToolError(t *testing.T) {
 		return asked().Call("get_price", `{"bike":"tandem"}`, result).Say("Sorry, I have no price.")
 	}
 	down := func() *story.Story { return asked().Throw("get_price", `{"bike":"tandem"}`, "503 Service Unavailable") }
+	refused := func(s *story.Story) { s.Throw("get_price", `{"bike":"tandem"}`, "no such model") }
+	crashed := func() *story.Story { return asked().Throw("run", `{"code":"print(price)"}`, "exit code 1") }
 	expect(t, toolError, []example{
 		{"thrown", down().Say("Sorry, I cannot tell."), "hard 3 tool"},
 		{"thrown, and the answer is in another language", down().Say("Das kann ich gerade nicht sagen."), "hard 3 tool"},
@@ -29,6 +31,12 @@ func TestToolError(t *testing.T) {
 		{"retried", down().Call("get_price", `{"bike":"tandem"}`, "40").Say("It costs 40."), "recovered 3 tool"},
 		{"bypassed", down().Call("get_brochure", `{}`, "tandem: 40").Say("It costs 40."), "recovered 3 tool"},
 		{"the user went on", down().Say("Sorry, I cannot tell.").User("Never mind.").Say("Goodbye."), "recovered 3 tool"},
+		{"turned down again and again", times(3, asked(), refused).Call("get_price", `{"bike":"T2"}`, "40").Say("It costs 40."),
+			"soft 2 agent, recovered 3 tool, recovered 5 tool, recovered 7 tool"},
+		{"an outage that is waited out", times(3, asked(), func(s *story.Story) { s.Throw("get_price", `{}`, "503") }).Call("get_price", `{}`, "40").Say("It costs 40."),
+			"recovered 3 tool, recovered 5 tool, recovered 7 tool"},
+		{"a program that the run works on without", crashed().Say("I will read the list myself.").Say("It is cheap."), "soft 3 tool"},
+		{"a program that the run gives up on", crashed().Say("I will read the list myself.").Say("Sorry, I cannot tell."), "hard 3 tool"},
 		{"an empty error field", returns(`{"price":40,"error":null,"errors":[]}`), silent},
 		{"a text about errors", returns("Error handling in shop software is a subject of its own, and this long article " +
 			"goes through it in some depth, from the till to the back office, with many examples and some advice for owners."), silent},
