@@ -37,10 +37,10 @@ func TestEvalOnAUsersFolder(t *testing.T) {
 
 func TestEvalRefusesWhatItCannotScore(t *testing.T) {
 	for want, args := range map[string][]string{
-		"found no labels": {t.TempDir()},
+		"found no labels":       {t.TempDir()},
 		"labels.jsonl:2: trace": {labelled(t, rightLabel+rightLabel)},
 		"labels.jsonl:1: the set's trace files hold no agent run": {labelled(t, `{"trace_id": "abc", "failed": true}`)},
-		"at least two tasks": {"--fit", labelled(t, rightLabel)},
+		"at least two tasks":   {"--fit", labelled(t, rightLabel)},
 		"--output needs --fit": {"--output", "w.yaml", labelled(t, rightLabel)},
 	} {
 		r := culprit(t, "", append([]string{"eval"}, args...)...)

@@ -31,10 +31,14 @@ func TestToolError(t *testing.T) {
 		{"retried", down().Call("get_price", `{"bike":"tandem"}`, "40").Say("It costs 40."), "recovered 3 tool"},
 		{"bypassed", down().Call("get_brochure", `{}`, "tandem: 40").Say("It costs 40."), "recovered 3 tool"},
 		{"the user went on", down().Say("Sorry, I cannot tell.").User("Never mind.").Say("Goodbye."), "recovered 3 tool"},
-		{"turned down again and again", times(3, asked(), refused).Call("get_price", `{"bike":"T2"}`, "40").Say("It costs 40."),
-			"soft 2 agent, recovered 3 tool, recovered 5 tool, recovered 7 tool"},
-		{"an outage that is waited out", times(3, asked(), func(s *story.Story) { s.Throw("get_price", `{}`, "503") }).Call("get_price", `{}`, "40").Say("It costs 40."),
-			"recovered 3 tool, recovered 5 tool, recovered 7 tool"},
+		{
+			"turned down again and again", times(3, asked(), refused).Call("get_price", `{"bike":"T2"}`, "40").Say("It costs 40."),
+			"soft 2 agent, recovered 3 tool, recovered 5 tool, recovered 7 tool",
+		},
+		{
+			"an outage that is waited out", times(3, asked(), func(s *story.Story) { s.Throw("get_price", `{}`, "503") }).Call("get_price", `{}`, "40").Say("It costs 40."),
+			"recovered 3 tool, recovered 5 tool, recovered 7 tool",
+		},
 		{"a program that the run works on without", crashed().Say("I will read the list myself.").Say("It is cheap."), "soft 3 tool"},
 		{"a program that the run gives up on", crashed().Say("I will read the list myself.").Say("Sorry, I cannot tell."), "hard 3 tool"},
 		{"an empty error field", returns(`{"price":40,"error":null,"errors":[]}`), silent},

@@ -29,13 +29,13 @@ func TestWeightsAsWindowsSavesThem(t *testing.T) {
 func TestBadWeights(t *testing.T) {
 	zero := string(new(Weights).YAML())
 	for content, want := range map[string]string{
-		"":                    "the file is empty",
-		"weights: {}":         "version must be 1",
-		"version: 1":          "finding needs a weight",
-		zero + "  lait: 1":    `"lait" is no feature`,
-		zero + "  late: 1":    "already defined",
-		zero + "colour: red":  "field colour not found",
-		zero + "---\n" + zero: "more than one YAML document",
+		"":                                       "the file is empty",
+		"weights: {}":                            "version must be 1",
+		"version: 1":                             "finding needs a weight",
+		zero + "  lait: 1":                       `"lait" is no feature`,
+		zero + "  late: 1":                       "already defined",
+		zero + "colour: red":                     "field colour not found",
+		zero + "---\n" + zero:                    "more than one YAML document",
 		strings.Replace(zero, "0.00", ".nan", 1): "finding needs a weight from -100 to 100",
 		strings.Replace(zero, "0.00", "", 1):     "finding needs a weight",
 		strings.Replace(zero, "0.00", "1,5", 1):  "line 4",
