@@ -29,6 +29,7 @@ func (t *Trace) Run() *run.Run {
 	r.Signals = slices.SortedFunc(slices.Values(t.signals), func(a, b run.Signal) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), bytes.Compare(a.SpanID[:], b.SpanID[:]))
 	})
+	t.lendTools(recorded)
 	weave(r, recorded, t, own)
 	findAnswer(r, own, &t.store)
 	// The application's own span may fail for reasons of its own, but not when the agent had no answer to give it.
@@ -40,6 +41,25 @@ func (t *Trace) Run() *run.Run {
 
 func inOrder(a, b *record) int {
 	return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), bytes.Compare(a.id[:], b.id[:]), cmp.Compare(a.name, b.name))
+}
+
+// lendTools gives model calls the tools that only their agent's span lists. Which agent made a call is not
+// always recorded, so that is done only in a run of one agent.
+func (t *Trace) lendTools(steps []*run.Step) {
+	var first *record
+	for _, rec := range t.records {
+		if rec.role != roleAgent {
+			continue
+		}
+		if first = cmp.Or(first, rec); rec.offered == nil || rec.offered != first.offered {
+			return
+		}
+	}
+	for _, step := range steps {
+		if first != nil && step.Kind == run.ModelCall {
+			step.Offered = cmp.Or(step.Offered, first.offered)
+		}
+	}
 }
 
 // root is the span with no parent or, failing that, the outermost one whose parent is remote.

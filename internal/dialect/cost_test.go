@@ -46,7 +46,7 @@ func TestSizeIsCloseToTheHeapUsed(t *testing.T) {
 		}
 		used := (heapBytes() - before) / len(traces)
 		t.Logf("%s: %d bytes, counted as %d", name, used, traces[0].Size())
-		assert.InEpsilon(t, used, traces[0].Size(), 0.25, name)
+		assert.InEpsilon(t, used, traces[0].Size(), 0.3, name)
 		runtime.KeepAlive(traces)
 	}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // registry lists the dialects, the more exact before the more general.
-var registry = []dialect{adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI}
+var registry = []dialect{adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI, agentFramework}
 
 type dialect struct {
 	// roles maps the values of this dialect's kind keys, in lower case, to what the span is.

@@ -23,7 +23,7 @@ const (
 
 // Rough sizes of what a trace keeps, for the byte budget.
 const (
-	traceBytes    = 600
+	traceBytes    = 800
 	spanBytes     = 64
 	recordBytes   = 200
 	stepBytes     = 360
@@ -73,6 +73,7 @@ type record struct {
 	responseID string
 	// What was asked of, and answered by, a span that may be the run's own.
 	question, answer *run.Text
+	offered          *run.Toolset
 }
 
 // plainSpan is one of the application's own spans. It may be named after a tool.
@@ -243,6 +244,9 @@ func (t *Trace) read(rec *record, s Span) {
 
 // readEnds reads the question and the answer. Inner containers repeat the whole state, so they are not read.
 func (t *Trace) readEnds(rec *record, f *fields) {
+	if raw, ok := f.text(fieldTools); ok && rec.role == roleAgent {
+		rec.offered = t.store.Tools(raw)
+	}
 	if raw, ok := f.text(fieldInput); ok {
 		if last := t.store.Request(raw).History; last != nil && last.Message.Role == run.RoleUser {
 			rec.question = last.Message.Text

@@ -262,7 +262,7 @@ func TestTrapPlaceholders(t *testing.T) {
 			s.Call("tide", mask, mask)
 		}
 		r := s.Say("At six.").Run()
-		assert.NotEqual(t, "loop", string(judge(r).Category), mask)
+		assert.NotEqual(t, "loop", judge(r).Category, mask)
 		assert.Nil(t, r.Last(run.ToolCall).Output, mask)
 	}
 	r := root("chat", attrs{"llm.request.type": "chat", "gen_ai.completion.0.content": "null"}).recording.run(t)

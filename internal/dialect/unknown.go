@@ -11,7 +11,7 @@ import (
 
 // glance is a cheap first look at a span of no known kind. Nearly all ordinary spans end here.
 type glance struct {
-	telling, tool, object bool
+	telling, object bool
 }
 
 func (g *glance) add(key string, value pcommon.Value) {
@@ -26,7 +26,6 @@ func (g *glance) add(key string, value pcommon.Value) {
 			g.object, g.telling = true, g.telling || payload.LooksLikeMessages(content)
 		}
 	}
-	g.tool = g.tool || mentionsTool(key) || (len(content) <= len("tool_execution") && mentionsTool(content))
 }
 
 func (g *glance) isWorthALook(span ptrace.Span) bool {
@@ -39,10 +38,21 @@ func (g *glance) isWorthALook(span ptrace.Span) bool {
 			g.add(key, value)
 		}
 	}
-	return g.telling || (g.object && (g.tool || mentionsTool(span.Name()) || strings.Contains(span.Name(), "etriev")))
+	if g.telling || !g.object {
+		return g.telling
+	}
+	for key, value := range span.Attributes().All() {
+		if mentionsStep(key) || (len(value.Str()) <= len("tool_execution") && mentionsStep(value.Str())) {
+			return true
+		}
+	}
+	return mentionsStep(span.Name())
 }
 
-func mentionsTool(s string) bool { return strings.Contains(s, "ool") || strings.Contains(s, "OOL") }
+// mentionsStep leaves off first letters, which come in either case.
+func mentionsStep(s string) bool {
+	return strings.Contains(s, "ool") || strings.Contains(s, "OOL") || strings.Contains(s, "etriev") || strings.Contains(s, "ETRIEV")
+}
 
 func isAIKey(key string) bool {
 	return strings.HasPrefix(key, "gen_ai.") || strings.HasPrefix(key, "llm.") || strings.HasPrefix(key, "llm_")

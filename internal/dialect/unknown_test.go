@@ -41,7 +41,7 @@ func TestUnknownFrameworks(t *testing.T) {
 
 func TestUnknownFrameworksErrorsPlainTextAndRetrieval(t *testing.T) {
 	app := root("handle", nil)
-	app.child("lookup", attrs{"acme.kind": "retriever", "acme.query": "tides", "acme.documents": `[{"text":"Twice a day"}]`, "llm.app": "x"})
+	app.child("lookup", attrs{"acme.kind": "retriever", "acme.query": "tides", "acme.documents": `[{"text":"Twice a day"}]`})
 	app.child("ask", attrs{"llm.model": "m", "llm.prompt": "High tide?", "llm.response": "Let me see."})
 	app.child("act", attrs{"tool.name": "tide", "tool.args": port, "tool.error": "shut"})
 	app.child("act", attrs{"tool.name": "moon", "tool.args": port, "tool.is_error": true})

@@ -51,6 +51,15 @@ func TestFrameworksPromptsAreNotTheUsers(t *testing.T) {
 	}
 }
 
+func TestToolsListedOnTheAgentsSpan(t *testing.T) {
+	agent := root("invoke_agent desk", attrs{operation: "invoke_agent", "gen_ai.tool.definitions": `[{"name":"tide"}]`})
+	chat(agent, first, asks)
+	assert.NotNil(t, agent.recording.run(t).Last(run.ToolCall).Definition)
+
+	agent.child("invoke_agent clerk", attrs{operation: "invoke_agent"})
+	assert.Nil(t, agent.recording.run(t).Last(run.ModelCall).Offered, "the call may be the other agent's")
+}
+
 func TestTheUserSpeaksAgain(t *testing.T) {
 	const thanks = `{"role":"user","content":"And low tide?"}`
 	for name, history := range map[string]string{
