@@ -30,12 +30,13 @@ test: build
 	go -C examples/demo test -count 1 ./...
 
 # Runs only the tests in files tagged integration. They find their servers on PATH and start them on loopback.
-INTEGRATION_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build.*\bintegration\b' cmd exporter internal processor)
+INTEGRATION_FILES = $(shell grep -rlE --include='*_test.go' --exclude-dir=browsertest '^//go:build.*\bintegration\b' cmd exporter internal processor)
 INTEGRATION_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(INTEGRATION_FILES) </dev/null | paste -sd '|' -)
 integration: build
 	scripts/install-servers.sh
 	PATH="$(CURDIR)/_build/servers:$$PATH" go test -tags integration -count 1 -timeout 20m \
 		-run '^($(INTEGRATION_TESTS))$$' $(addprefix ./,$(sort $(dir $(INTEGRATION_FILES))))
+	go -C internal/web/browsertest test -tags integration -count 1 .
 
 .PHONY: soak
 soak: bin/otelcol-culprit

@@ -39,9 +39,23 @@ install_alertmanager() {
 	have prometheus-alertmanager || apt_install prometheus-alertmanager
 }
 
+# Jaeger v2 is in no package, and takes minutes to compile. Leaving out optimisation saves a good part of them.
+install_jaeger() {
+	local module=$root/internal/tools/jaeger
+	[[ $bin/jaeger -nt $module/go.mod ]] ||
+		CGO_ENABLED=0 go -C "$module" build -trimpath -gcflags 'all=-N -l -dwarf=false' -ldflags '-s -w' \
+			-o "$bin/jaeger" github.com/jaegertracing/jaeger/cmd/jaeger
+}
+
+install_chromium() {
+	have chromium || apt_install chromium
+}
+
 servers=(
 	prometheus
 	alertmanager
+	jaeger
+	chromium
 )
 if (($#)); then servers=("$@"); fi
 for server in "${servers[@]}"; do "install_$server"; done

@@ -23,7 +23,7 @@ type Job struct {
 	Backend Backend
 	Engine  *engine.Engine
 	// Sender and Checkpoint are nil in a dry run.
-	Sender *Sender
+	Sender     *Sender
 	Checkpoint *Checkpoint
 
 	Service  string

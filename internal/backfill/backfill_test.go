@@ -134,6 +134,17 @@ func TestAStoredVerdictStandsUnlessRevised(t *testing.T) {
 	assert.Equal(t, []any{1, verdict.OutcomeOK, verdict.OutcomeFailed}, []any{r.verdicts[1].Revision, r.verdicts[1].PreviousOutcome, r.verdicts[1].Outcome})
 }
 
+func TestAnIncompleteRunIsRevisedOnceItEnds(t *testing.T) {
+	r, spans := newRig(t), collectortest.AgentRun(0)
+	r.tempo.Store(spans[:2]...)
+	r.run()
+	r.tempo.Store(spans[2:]...)
+	assert.Equal(t, Counts{Traces: 1, Added: 1}, r.run())
+	assert.Equal(t, Counts{Traces: 1, Kept: 1}, r.run())
+	require.Len(t, r.verdicts, 2)
+	assert.Equal(t, []verdict.Outcome{verdict.OutcomeIncomplete, verdict.OutcomeOK}, []verdict.Outcome{r.verdicts[0].Outcome, r.verdicts[1].Outcome})
+}
+
 func TestItResumesAfterAnOutage(t *testing.T) {
 	r, path := newRig(t), filepath.Join(t.TempDir(), "new", "state.json")
 	open := func(job string, from time.Time) *Checkpoint {

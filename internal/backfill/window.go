@@ -12,6 +12,7 @@ import (
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/pool"
 	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/verdict"
 )
 
 // A run is over after this much quiet, with its root and without. They are the processor's defaults.
@@ -79,7 +80,7 @@ func (j *Job) diagnose(ctx context.Context, found page, end time.Time) error {
 		case r.Err != nil:
 			counts.Unreadable++
 			j.OnTrouble(r.Err)
-		case r.Recorded || (r.Verdict.Revision > 0 && !j.Revise):
+		case r.Recorded || (r.Verdict.Revision > 0 && !j.Revise && !hasEndedSince(r)):
 			counts.Kept++
 		default:
 			counts.Added++
@@ -106,6 +107,11 @@ func (j *Job) diagnose(ctx context.Context, found page, end time.Time) error {
 		j.OnVerdict(&added[i].Verdict)
 	}
 	return nil
+}
+
+// hasEndedSince reports whether the stored verdict was given for want of an end that has now come.
+func hasEndedSince(r pool.Result) bool {
+	return r.Verdict.PreviousOutcome == verdict.OutcomeIncomplete && r.Run.Ended
 }
 
 func measure(batch ptrace.Traces, sightings map[pcommon.TraceID]*sighting) {
