@@ -81,6 +81,9 @@ func TestTheFirstSuspectAndItsWords(t *testing.T) {
 		"a search that found nothing": {
 			asked().Call("search", `{"q":"oldst lite"}`, "[]").Say("I could not find it."), 2, Unexplained, "step 3 failed, or came back empty",
 		},
+		"an error that was put right is not the explanation": {
+			asked().Throw("run", `{"code":"print(dummy)"}`, "exit code 1").Call("run", `{"code":"print(1)"}`, "1").Say("One."), 2, Unexplained, "step 3 failed",
+		},
 		"a change": {
 			searched().Call("cancel_tour", `{}`, "ok").Say("That is done."), 4, "point_of_no_return", "the first call that changed something",
 		},

@@ -14,10 +14,17 @@ func (k *Candidate) suspect(c *detect.Case, weights *Weights) Suspect {
 		Detector: Unexplained, Step: k.Step, Symptom: c.Run.AnswerStep, Fault: verdict.FaultAgent, Problem: k.role(),
 		Summary: "no check explains the failure; " + detect.Title(k.Step) + " stands out most",
 	}
-	if k.finding != nil {
-		f = *k.finding
+	reasons := k.reasons(c, weights)
+	switch found := k.finding; {
+	case found == nil:
+		f.Evidence = reasons
+	case found.Detector == detect.ToolError && found.Weight == detect.Recovered && len(reasons) > 0:
+		// An error that the run got past is no explanation when there is more against the step that led to it.
+		f.Evidence = slices.Concat(reasons, found.Evidence[:1])
+	default:
+		f = *found
+		f.Evidence = slices.Concat(f.Evidence, reasons)
 	}
-	f.Evidence = slices.Concat(f.Evidence, k.reasons(c, weights))
 	if len(f.Evidence) == 0 {
 		f.Summary = "no check explains the failure, and no step stands out"
 		f.Evidence = []string{"nothing speaks against this step in particular"}
