@@ -68,3 +68,10 @@ func TestFittedWeightsCanBeSet(t *testing.T) {
 	assert.Equal(t, 2, r.status)
 	assert.Contains(t, r.stderr, "weights: "+weights+": finding needs a weight")
 }
+
+func TestNoHealthyCaptureIsFlagged(t *testing.T) {
+	floors := tempFile(t, "floors.yaml", "at_most: {dialects: {passing-flagged: 0}, python: {passing-flagged: 0}}\n"+
+		"at_least: {dialects: {high: 90, high-of-right: 80}, python: {high: 90, high-of-right: 80}}")
+	r := culprit(t, "", "eval", "--floors", floors, captures, "../../testdata/python")
+	assert.Zero(t, r.status, r.stderr)
+}

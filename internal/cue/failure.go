@@ -83,6 +83,8 @@ func lastTry(r *run.Run, library *text.Library) *run.Step {
 		switch {
 		case step.Kind == run.UserTurn:
 			return nil
+		case step.Caller != nil && len(step.Caller.Callees) > 1:
+			return nil // The answer may be about any of the calls that were made side by side.
 		case step.Kind == run.ToolCall && !step.IsAnswer:
 			// A look-up may rightly bring bad news.
 			if name := text.NameWords(step.Tool); GivesUp(library.Doc(r.Answer).Words) && !readVerbs.In(name) && !lookUpNouns.In(name) {
