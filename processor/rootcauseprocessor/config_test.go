@@ -54,6 +54,7 @@ func TestBadConfigNamesTheKey(t *testing.T) {
 		"max_buffer_mib: 536870912":           "max_buffer_mib must be from 1 to",
 		"metadata_keys: [a, A]":               `metadata_keys must be distinct names, whatever their case; "A"`,
 		"rootwait: 1s":                        "rootwait",
+		"weights: no-such.yaml":               "weights: open no-such.yaml",
 		"detectors: {lopp: {enabled: false}}": "lopp",
 		`failed_when: ["span.name =="]`:       "failed_when",
 	} {
