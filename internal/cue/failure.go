@@ -77,7 +77,7 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 	return failures
 }
 
-// lastTry is the call after which the agent told the user that it could not go on, or nil.
+// lastTry is the change after which the agent told the user that it could not go on, or nil.
 func lastTry(r *run.Run, library *text.Library) *run.Step {
 	for _, step := range slices.Backward(r.Steps) {
 		switch {
@@ -87,7 +87,7 @@ func lastTry(r *run.Run, library *text.Library) *run.Step {
 			return nil // The answer may be about any of the calls that were made side by side.
 		case step.Kind == run.ToolCall && !step.IsAnswer:
 			// A look-up may rightly bring bad news.
-			if name := text.NameWords(step.Tool); GivesUp(library.Doc(r.Answer).Words) && !readVerbs.In(name) && !lookUpNouns.In(name) {
+			if Writes(step) && GivesUp(library.Doc(r.Answer).Words) {
 				return step
 			}
 			return nil

@@ -15,6 +15,8 @@ var (
 		"permission denied, access denied, unauthorized, forbidden, timed out, timeout, service unavailable, bad request, bad gateway, " +
 		"internal server error, too many requests, rate limit, connection refused, an error occurred, an exception occurred, something went wrong")
 	notAnError = text.NewLexicon("no, not, 0, zero, without, none, null, false, fixed, resolved, free, rate, margin, standard")
+	// What people cannot do is a rule, not an error.
+	people     = text.NewLexicon("we, you, they, customers, guests, users, members")
 	exitCodes  = text.NewLexicon("exitcode, exit code, exit status, return code, returncode, exited with, exited with code, exited with status")
 	httpStatus = text.NewLexicon("http, http error, status, status code, http status")
 )
@@ -148,7 +150,7 @@ func isErrorText(result *text.Doc) bool {
 		}
 		isClass := len(spelling) > len("Error") && (strings.HasSuffix(spelling, "Error") || strings.HasSuffix(spelling, "Exception"))
 		switch {
-		case (short || i == 0) && i <= 1 && errorOpenings.At(words[i:]) > 0 && (short || errorOpenings.At(words) > 2):
+		case i <= 1 && errorOpenings.At(words[i:]) > 0 && (short || errorOpenings.At(words) > 2) && people.At(words) == 0:
 			return true
 		case !isClass && errorWords.At(words[i:]) == 0:
 		case notAnError.At(words[i+1:]) > 0 && !strings.HasPrefix(after, ":"), strings.HasPrefix(after, ": 0"), strings.HasPrefix(after, ": none"):

@@ -52,7 +52,7 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 	named, byValue := c.namedInError(f)
 	odd, oddity := c.oddArgument(f)
 	switch {
-	case broken && (named == nil || named.Path == violation.Path || !byValue):
+	case broken && (named == nil || named.Path == violation.Path || !byValue || violation.Path == "" || text.Phrase(violation.Path).In(c.Doc(f.Message).Words)):
 		argument = flow.Argument{Path: violation.Path}
 		if i := slices.IndexFunc(c.Arguments(step.Arguments), func(a flow.Argument) bool { return a.Path == violation.Path }); i >= 0 {
 			argument = c.Arguments(step.Arguments)[i]

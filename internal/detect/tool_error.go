@@ -42,11 +42,13 @@ var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: fu
 
 // mayBeCallersFault reports whether the error leaves open that the call, and not the tool, was wrong.
 func (c *Case) mayBeCallersFault(f *cue.Failure) bool {
-	if f.Reason == cue.Unexplained && (f.Step.Arguments == nil || c.RunsProgram(f.Step)) {
+	if f.Reason == cue.Unexplained && (f.Step.Arguments == nil || c.RunsProgram(f.Step) || (!f.Returned && !hasSchema(f.Step))) {
 		return true
 	}
 	return f.Message == nil || f.Reason == cue.Invalid || f.Reason == cue.NotFound
 }
+
+func hasSchema(call *run.Step) bool { return call.Definition != nil && call.Definition.Schema != nil }
 
 // reportStruggle finds a run whose calls were turned down again and again. It may get past each, but seldom ends well.
 // Outages do not count, since trying again is the right answer to them.
