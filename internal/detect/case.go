@@ -146,7 +146,7 @@ func (c *Case) quote(s string) string { return c.excerpt(s, 0, len(s)) }
 
 func (c *Case) excerpt(s string, start, end int) string {
 	quote := strings.Join(strings.Fields(c.Masker.Excerpt(s, start, end, maxQuoteBytes)), " ")
-	if strings.HasPrefix(quote, `{"`) || strings.HasPrefix(quote, `[{`) {
+	if strings.Contains(quote, `":`) && strings.IndexAny(quote, `{["`) == 0 {
 		return quote // JSON has quotes enough.
 	}
 	return `"` + quote + `"`
@@ -197,11 +197,13 @@ func (c *Case) wording(f *cue.Failure) string {
 		for len(values) > 0 && values[0].End <= w.Start {
 			values = values[1:]
 		}
-		inValue := len(values) > 0 && values[0].Start <= w.Start
-		if w.Shape&text.Digit == 0 && !inValue && !written[w.Hash] {
-			if words = append(words, strings.ToLower(doc.Spelling(w))); len(words) == longest {
-				break
-			}
+		// Frameworks put the error's class before its message, and their own advice on the lines after it.
+		if len(words) == longest || (len(words) > 1 && strings.HasSuffix(strings.TrimRight(doc.Raw[:w.Start], " "), "\n")) {
+			break
+		}
+		word, inValue := strings.ToLower(doc.Spelling(w)), len(values) > 0 && values[0].Start <= w.Start
+		if w.Shape&text.Digit == 0 && !inValue && !written[w.Hash] && !strings.HasSuffix(word, "error") && !strings.HasSuffix(word, "exception") {
+			words = append(words, word)
 		}
 	}
 	return strings.Join(words, " ")
