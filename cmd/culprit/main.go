@@ -41,6 +41,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.AddCommand(
 		newDiagnoseCommand(),
 		newEvalCommand(),
+		newLandscapeCommand(),
 		newStepsCommand(),
 		newBackfillCommand(),
 	)

@@ -3,6 +3,7 @@ package dialect
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -116,6 +117,7 @@ func (t *Trace) describe(r *run.Run, own *record) {
 	}
 	for _, rec := range t.records {
 		r.Agent, r.Conversation, r.Task = cmp.Or(r.Agent, rec.agent), cmp.Or(r.Conversation, rec.conversation), cmp.Or(r.Task, rec.task)
+		r.Suite = cmp.Or(r.Suite, rec.suite)
 		r.Paused = r.Paused || rec.paused
 		if own == nil && rec.role > roleDetail {
 			end = max(end, rec.end)
@@ -123,6 +125,7 @@ func (t *Trace) describe(r *run.Run, own *record) {
 	}
 	r.SpanID, r.Start, r.End = anchor.id, start.AsTime(), end.AsTime()
 	r.Service = get(anchor.origin.Resource.Attributes(), "service.name")
+	r.ServiceVersion, r.Scores = get(anchor.origin.Resource.Attributes(), "service.version"), maps.Clone(t.scores)
 	if own != nil {
 		r.Error = own.failure
 		if own.role.encloses() {

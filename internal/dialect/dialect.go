@@ -114,6 +114,7 @@ const (
 	fieldAgent
 	fieldConversation
 	fieldTask
+	fieldSuite
 	fieldStatus // says "error" where the span's status does not
 	fieldStatusMessage
 	fieldErrorType

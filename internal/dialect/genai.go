@@ -33,6 +33,7 @@ var genAI = dialect{
 		fieldAgent:           {"gen_ai.agent.name", "gen_ai.workflow.name"},
 		fieldConversation:    {"gen_ai.conversation.id", "session.id"},
 		fieldTask:            {"test.case.name"},
+		fieldSuite:           {"test.suite.name"},
 		fieldErrorType:       {"error.type"},
 	},
 	lists:   map[string]list{"gen_ai.prompt.": listInput, "gen_ai.completion.": listOutput},

@@ -44,7 +44,7 @@ var fieldNames = map[string]field{
 	"tool_calls": fieldCalls, "model": fieldModel, "finish_reason": fieldFinish, "input_tokens": fieldInputTokens, "output_tokens": fieldOutputTokens,
 	"tool_name": fieldToolName, "call_id": fieldCallID, "arguments": fieldArguments, "result": fieldResult,
 	"documents": fieldDocuments, "agent": fieldAgent, "conversation": fieldConversation, "task": fieldTask,
-	"status": fieldStatus, "error_message": fieldErrorMessage,
+	"suite": fieldSuite, "status": fieldStatus, "error_message": fieldErrorMessage,
 }
 
 var roleNames = map[string]role{

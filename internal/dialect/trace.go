@@ -43,6 +43,7 @@ type Trace struct {
 	dialects dialectSet
 	logs     map[run.SpanID]*logged
 	signals  []run.Signal
+	scores   map[string]float64
 	// seen tells repeats by a hash of more than the id, since ids can be empty or shared.
 	seen map[uint64]struct{}
 	// arrived is true for the spans that are here, and false for the parents that they wait for.
@@ -65,9 +66,9 @@ type record struct {
 	start, end pcommon.Timestamp
 	origin     verdict.Parent
 
-	name, agent, conversation, task string
-	failure                         *run.Error
-	paused                          bool
+	name, agent, conversation, task, suite string
+	failure                                *run.Error
+	paused                                 bool
 
 	step       *run.Step
 	responseID string
@@ -180,6 +181,7 @@ func (t *Trace) addSignals(s Span) {
 }
 
 func (t *Trace) addEvaluation(attrs pcommon.Map, span run.SpanID) {
+	t.addScore(attrs)
 	if signal, ok := evaluation(&t.store, attrs, span); ok {
 		t.signals, t.size = append(t.signals, signal), t.size+spanBytes
 	}
@@ -230,6 +232,7 @@ func (t *Trace) read(rec *record, s Span) {
 	rec.origin = verdict.Parent{Resource: t.resource(s.Resource), TraceState: t.store.Name(span.TraceState().AsRaw()), Flags: span.Flags()}
 	rec.name, rec.agent = t.store.Name(span.Name()), t.store.Name(f.name(fieldAgent))
 	rec.conversation, rec.task = t.store.Name(f.name(fieldConversation)), t.store.Name(f.name(fieldTask))
+	rec.suite = t.store.Name(f.name(fieldSuite))
 	t.hasConversation = t.hasConversation || rec.conversation != ""
 	rec.failure, rec.paused = t.failure(span, &f)
 	t.records, t.size = append(t.records, rec), t.size+recordBytes

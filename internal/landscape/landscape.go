@@ -9,34 +9,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/culprit/culprit/internal/landscape/graph"
 	"github.com/culprit/culprit/internal/landscape/keys"
 )
 
 // Task names the runs that can be compared.
-type Task struct {
-	// Set is the group of tasks that this one belongs to.
-	Set  string `json:"set"`
-	Name string `json:"task"`
-	// Pooled is set when the runs had no task key, and share only their agent, which Name then is.
-	Pooled bool `json:"pooled"`
-}
+type Task = keys.Task
 
 // Run is a finished run whose outcome is known.
-type Run struct {
-	ID     string
-	Task   Task
-	Cohort string
-	Time   time.Time
-	// Outcome is from 0 for failure to 1 for success.
-	Outcome float64
-	Steps   []keys.Step
-}
-
-// Good reports whether the run counts as a success.
-func (r *Run) Good() bool { return r.Outcome >= 0.5 }
+type Run = keys.Run
 
 // Landscape is what the runs of one task show.
 type Landscape struct {

@@ -36,9 +36,11 @@ type Run struct {
 	Service      string
 	Agent        string
 	Conversation string
-	// Task is the key under which runs can be compared.
-	Task       string
-	Start, End time.Time
+	// ServiceVersion is the resource's service.version.
+	ServiceVersion string
+	// Task is the key under which runs can be compared, and Suite the set of tasks that it belongs to.
+	Task, Suite string
+	Start, End  time.Time
 
 	// Steps are in the order in which they began. Steps[i].Number is i+1.
 	Steps []*Step
@@ -60,6 +62,8 @@ type Run struct {
 	Error *Error
 	// Signals are the user's own statements of how the run went.
 	Signals []Signal
+	// Scores are the numbers that evaluations gave, by the evaluation's name. Of several, the lowest counts.
+	Scores map[string]float64
 	// Skipped says which content lay past a limit and was not read.
 	Skipped []string
 	// Hints say how to make the run's instrumentation record more.

@@ -26,7 +26,9 @@ type Object struct {
 }
 
 // Objects returns what the step acts on.
-func Objects(step *run.Step, actions Actions) []Object { return readCall(step, actions.Of(step)).targets }
+func Objects(step *run.Step, actions Actions) []Object {
+	return readCall(step, actions.Of(step)).targets
+}
 
 // call is what a step's arguments say.
 type call struct {

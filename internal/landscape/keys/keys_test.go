@@ -23,7 +23,9 @@ func TestWeightsMatchTheWorkedExample(t *testing.T) {
 
 var hashes = regexp.MustCompile(`=[0-9a-f]{6,8}\b`)
 
-func spelled(step keys.Step) string { return hashes.ReplaceAllString(strings.Join(step.Keys, " "), "=#") }
+func spelled(step keys.Step) string {
+	return hashes.ReplaceAllString(strings.Join(step.Keys, " "), "=#")
+}
 
 func TestKeysOfACall(t *testing.T) {
 	for _, c := range [][4]string{

@@ -1,0 +1,160 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/confmap"
+
+	"github.com/culprit/culprit/internal/landscape"
+	"github.com/culprit/culprit/internal/landscape/keys"
+	"github.com/culprit/culprit/internal/landscape/show"
+	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/run"
+)
+
+var landscapeFormats = map[string]func(*show.Report, io.Writer) error{
+	"text":   (*show.Report).WriteText,
+	"json":   (*show.Report).WriteJSON,
+	"html":   (*show.Report).WriteHTML,
+	"review": (*show.Report).WriteReview,
+}
+
+var taskSets = map[string]func(keys.Task) string{
+	"suite":  func(t keys.Task) string { return t.Set },
+	"prefix": func(t keys.Task) string { return t.Name[:strings.IndexAny(t.Name+"-", "-/")] },
+	"none":   func(keys.Task) string { return "all" },
+}
+
+type survey struct {
+	input
+	show.Options
+	format, sets, reward string
+	params               []string
+}
+
+func newLandscapeCommand() *cobra.Command {
+	var s survey
+	cmd := &cobra.Command{
+		Use:   "landscape FILE...",
+		Short: "Show where the good and the bad runs of each task part",
+		Long: `Pool the runs of each task, group their alike steps into blocks, and name the traps that failed runs favour and the
+cores that good runs do. Runs are of one task when they share test.case.name. A task needs six runs and both outcomes.`,
+		Example: "  culprit landscape traces/\n  culprit landscape --cohort prompt --format html traces/ > map.html",
+		Args:    needsFiles,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := s.check(); err != nil {
+				return err
+			}
+			results, err := s.diagnose(cmd, paths)
+			if err != nil {
+				return err
+			}
+			runs := s.record(results)
+			if s.reward != "" && len(runs) == 0 && len(results) > 0 {
+				return fmt.Errorf("--reward: no run has a gen_ai.evaluation.score.value from an evaluation named %q", s.reward)
+			}
+			out := bufio.NewWriter(cmd.OutOrStdout())
+			if err := landscapeFormats[s.format](show.New(landscape.BuildAll(runs, s.Params), s.Options), out); err != nil {
+				return err
+			}
+			if err := out.Flush(); err != nil {
+				return err
+			}
+			return s.status()
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&s.format, "format", "text", "text, json, html, or review for a blind sample of blocks")
+	flags.StringVar(&s.CohortBy, "cohort", "model", "what to compare: "+choices(keys.Cohorts))
+	flags.StringVar(&s.sets, "sets", "suite", "how tasks form sets: suite (test.suite.name, or else the service), prefix (the task key up to - or /) or none")
+	flags.StringVar(&s.reward, "reward", "", "take graded outcomes from the score of the evaluation of this `name`")
+	flags.BoolVar(&s.Analyses, "analyses", false, "also test how far the results can be trusted")
+	flags.Float64SliceVar(&s.Thresholds, "thresholds", nil, "replay the early warning at these `similarities`")
+	flags.StringArrayVar(&s.params, "param", nil, "set a parameter of the method, as `key=value`; see docs/landscapes.md")
+	s.addFlags(cmd)
+	return cmd
+}
+
+func choices[T any](allowed map[string]T) string {
+	return strings.Join(slices.Sorted(maps.Keys(allowed)), ", ")
+}
+
+func (s *survey) check() error {
+	switch {
+	case landscapeFormats[s.format] == nil:
+		return fmt.Errorf("--format %q is unknown; use one of %s", s.format, choices(landscapeFormats))
+	case keys.Cohorts[s.CohortBy] == nil:
+		return fmt.Errorf("--cohort %q is unknown; use one of %s", s.CohortBy, choices(keys.Cohorts))
+	case taskSets[s.sets] == nil:
+		return fmt.Errorf("--sets %q is unknown; use one of %s", s.sets, choices(taskSets))
+	}
+	s.Params = landscape.DefaultParams()
+	for _, param := range s.params {
+		if err := setParam(&s.Params, param); err != nil {
+			return fmt.Errorf("--param %s: %w", param, err)
+		}
+	}
+	if err := s.Params.Validate(); err != nil {
+		return fmt.Errorf("--param: %w", err)
+	}
+	for _, threshold := range s.Thresholds {
+		tried := s.Params.Trigger
+		tried.Threshold = threshold
+		if err := tried.Check(); err != nil {
+			return fmt.Errorf("--thresholds: %w", err)
+		}
+	}
+	if s.Thresholds == nil {
+		s.Thresholds = show.DefaultThresholds(s.Params)
+	}
+	return nil
+}
+
+// setParam reads key=value as the Collector's --set does: a dot opens a section, and the value is YAML.
+func setParam(p *landscape.Params, param string) error {
+	key, value, found := strings.Cut(param, "=")
+	if !found || value == "" {
+		return fmt.Errorf("write it as %s=VALUE", key)
+	}
+	retrieved, err := confmap.NewRetrievedFromYAML([]byte(value))
+	if err != nil {
+		return err
+	}
+	raw, err := retrieved.AsRaw()
+	if err != nil {
+		return err
+	}
+	return confmap.NewFromStringMap(map[string]any{strings.Replace(key, ".", confmap.KeyDelimiter, 1): raw}).Unmarshal(p)
+}
+
+// record returns the runs whose outcome is known.
+func (s *survey) record(results []pool.Result) (records []keys.Run) {
+	var runs []*run.Run
+	best := map[keys.Task]float64{}
+	for _, r := range results {
+		outcome, known := keys.OutcomeOf(r.Verdict.Outcome)
+		if s.reward != "" {
+			outcome, known = r.Run.Scores[s.reward]
+		}
+		if !known {
+			s.Unknown++
+			continue
+		}
+		record := keys.Record(r.Run, max(0, outcome), s.CohortBy, s.Params.Actions)
+		record.Task.Set = taskSets[s.sets](record.Task)
+		records, runs, best[record.Task] = append(records, record), append(runs, r.Run), max(best[record.Task], outcome)
+	}
+	for i := range records {
+		if records[i].Outcome > 0 {
+			records[i].Outcome /= best[records[i].Task]
+		}
+	}
+	s.Traces = show.NewTraces(runs)
+	return records
+}

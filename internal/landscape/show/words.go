@@ -1,0 +1,116 @@
+package show
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/culprit/culprit/internal/landscape"
+	"github.com/culprit/culprit/internal/report"
+)
+
+// Title names the task.
+func (t *Task) Title() string {
+	if t.Pooled {
+		return fmt.Sprintf("all runs of agent %s in %s", t.Name, t.Set)
+	}
+	return t.Set + " / " + t.Name
+}
+
+// Tally counts the task's runs and blocks.
+func (t *Task) Tally() string {
+	tally := fmt.Sprintf("%s, %d failed", report.Count(t.Runs, "run"), t.Failed)
+	if t.Missing == "" {
+		tally += fmt.Sprintf("; %s of steps in %s", percent(t.Coverage), report.Count(len(t.Blocks), "block"))
+	}
+	return tally
+}
+
+// Notes are the task's caveats, basins, gates and loops, as a label and a sentence each.
+func (t *Task) Notes() (notes [][2]string) {
+	const mostLoops = 3
+	add := func(label, format string, args ...any) {
+		notes = append(notes, [2]string{label, fmt.Sprintf(format, args...)})
+	}
+	if t.Pooled {
+		add("note", "these runs have no task key (test.case.name) and may have had different jobs, so this is weaker evidence")
+	}
+	if t.Dropped > 0 {
+		add("note", "%s left out, past max_runs or max_nodes", report.Count(t.Dropped, "run"))
+	}
+	if fewest := t.built.Params.MinVisitors; !slices.ContainsFunc(t.Blocks, func(b *Block) bool { return b.Side != landscape.Neither }) {
+		add("note", "no trap or core: that takes a block which %d runs enter and %d avoid, with different results", fewest, fewest)
+	}
+	for _, basin := range t.Basins {
+		// A basin that holds most of the map says only that the task is hard.
+		if 2*len(basin.Blocks) <= len(t.Blocks) {
+			add("basin", "most runs through %s fail; it is %s, and the chance of getting out is %s", numbers(basin.Blocks), basin.Hold, percent(landscape.Number(basin.Escape)))
+		}
+	}
+	for _, gate := range t.Gates {
+		add("gate", "after a basin, the %d runs that %s (#%d) succeeded %.0f points more often than the rest", gate.Runs, t.Blocks[gate.Block].Name, gate.Block, 100*gate.Uplift)
+	}
+	shown := 0
+	for _, loop := range t.Loops {
+		// Reading five records in a row is a loop too. It is news only if its runs do worse.
+		if loop.Runs > 1 && loop.Failed*t.Runs > t.Failed*loop.Runs && shown < mostLoops {
+			var names []string
+			for _, b := range loop.Blocks {
+				names = append(names, t.Blocks[b].Name)
+			}
+			add("loop", "%d of %d runs that repeatedly %s (%s) failed", loop.Failed, loop.Runs, strings.Join(names, ", then "), numbers(loop.Blocks))
+			shown++
+		}
+	}
+	return notes
+}
+
+func numbers(blocks []int) string {
+	const most = 8
+	var list []string
+	for _, b := range blocks[:min(len(blocks), most)] {
+		list = append(list, fmt.Sprint("#", b))
+	}
+	if len(blocks) > most {
+		list = append(list, fmt.Sprint("and ", len(blocks)-most, " more"))
+	}
+	return strings.Join(list, " ")
+}
+
+// Summary says how much data there was.
+func (r *Report) Summary() string {
+	summary := fmt.Sprintf("%s of %s; %d with enough data", report.Count(r.Runs, "run"), report.Count(len(r.Tasks), "task"), r.Built)
+	if r.Unknown > 0 {
+		summary += fmt.Sprintf("; %s left out for want of an outcome (a gen_ai.evaluation.result event or a failed_when condition gives one)", report.Count(r.Unknown, "run"))
+	}
+	if r.Unplaced > 0 {
+		summary += fmt.Sprintf("; %s with no step in any block", report.Count(r.Unplaced, "run"))
+	}
+	return summary
+}
+
+// Ranked returns the tasks that have a landscape, those with the strongest trap first.
+func (r *Report) Ranked() []*Task {
+	tasks := slices.DeleteFunc(slices.Clone(r.Tasks), func(t *Task) bool { return t.Missing != "" })
+	// The field is scaled within its task. The seed is not, and the root of the runs makes it a measure of evidence.
+	strength := func(t *Task) (strongest float64) {
+		for _, b := range t.Blocks {
+			if b.Side == landscape.Trap {
+				strongest = max(strongest, float64(b.Seed*b.Seed)*float64(t.Runs))
+			}
+		}
+		return strongest
+	}
+	slices.SortStableFunc(tasks, func(a, b *Task) int { return cmp.Compare(strength(b), strength(a)) })
+	return tasks
+}
+
+func percent(n landscape.Number) string { return figure("%.0f%%", 100*n) }
+
+func figure(format string, n landscape.Number) string {
+	if !n.Defined() {
+		return "n/a"
+	}
+	return strings.Replace(fmt.Sprintf(format, float64(n)), "-0.00", "+0.00", 1)
+}
