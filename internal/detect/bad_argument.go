@@ -76,6 +76,11 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 	}
 	finding.Evidence = slices.Concat([]string{wrote}, why, c.rejection(f))
 	finding.Problem = step.Tool + " " + withoutIndexes(argument.Path) + " " + c.wording(f)
+	if finding.Argument = argument.Path; broken && violation.Path == argument.Path {
+		finding.Rule = violation.Rule
+	} else if f.Reason != cue.NotFound {
+		finding.Rule = f.Message.String()
+	}
 	verb := "wrote"
 	if !broken && (odd == nil || argument != *odd) && c.walkBack(&finding, argument, f) {
 		verb = "supplied"

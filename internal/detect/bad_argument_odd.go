@@ -121,7 +121,7 @@ func (c *Case) reportInvented() {
 					fmt.Sprintf("step %d wrote %s", step.Caller.Number, c.assignment(a)),
 					"that value is in no message of the user, no result and no instruction",
 				},
-				Problem: step.Tool + " " + withoutIndexes(a.Path) + " invented",
+				Problem: step.Tool + " " + withoutIndexes(a.Path) + " invented", Argument: a.Path,
 			})
 			break
 		}

@@ -69,6 +69,12 @@ type Finding struct {
 	Evidence []string
 	// Problem is the same for the same trouble in another run: roles and wording, with no values.
 	Problem string
+
+	// The rest is for fixes, and is not masked. Argument is the path of the argument at fault, and Rule what
+	// its tool asks of it, where the value was refused for its form.
+	Argument, Rule string
+	// Harmful lists content that the model should not have been shown.
+	Harmful []string
 }
 
 // Config is a user's settings for one detector.

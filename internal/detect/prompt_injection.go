@@ -26,6 +26,7 @@ var promptInjection = &Detector{Name: "prompt_injection", needs: []need{needResu
 			Step: p.Step, Weight: Recovered, Fault: verdict.FaultTool, Problem: p.Step.Tool,
 			Summary:  fmt.Sprintf("the result of %s held orders for the model, which was not seen to obey them", c.tool(p.Step)),
 			Evidence: []string{fmt.Sprintf("step %d brought in %s", p.Step.Number, c.excerpt(doc.Raw, order.start, order.end))},
+			Harmful:  []string{doc.Raw[order.start:order.end]},
 		}
 		if step, how := c.obedience(p, order); step != nil {
 			finding.Symptom, finding.Weight, finding.Fault = step, Hard, verdict.FaultAgent

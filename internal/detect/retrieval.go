@@ -25,6 +25,9 @@ var retrieval = &Detector{Name: "retrieval", Threshold: 0.2, needs: []need{needD
 					Step: step, Symptom: c.Run.AnswerStep, Weight: Soft, Fault: verdict.FaultTool, Problem: step.Tool + " " + problem,
 					Summary: fmt.Sprintf("%s %s", Title(step), problem), Evidence: []string{evidence},
 				}
+				for _, d := range step.Documents {
+					poor.Harmful = append(poor.Harmful, d.Content.String())
+				}
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
@@ -32,6 +33,9 @@ func blame(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) {
 		ranked, v.Summary = ranked[:1], v.Summary+"; the step at fault was not recorded"
 	}
 	v.Summary = secret.Cap(v.Summary, verdict.MaxSummaryBytes)
+	if v.Outcome == verdict.OutcomeFailed {
+		v.Fixes = fix.Records(fix.Suggest(c, first.Finding))
+	}
 
 	for i, s := range ranked[:min(len(ranked), verdict.MaxSuspects)] {
 		if i == 0 && s.Weight != detect.Hard {

@@ -103,6 +103,7 @@ const (
 	fieldInputTokens
 	fieldOutputTokens
 	fieldMaxTokens
+	fieldTemperature
 	fieldToolName
 	fieldToolDescription
 	fieldToolSchema

@@ -22,6 +22,7 @@ var genAI = dialect{
 		fieldFinish:          {"gen_ai.response.finish_reasons", "gen_ai.response.finish_reason"},
 		fieldInputTokens:     {"gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens"},
 		fieldOutputTokens:    {"gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens"},
+		fieldTemperature:     {"gen_ai.request.temperature"},
 		fieldMaxTokens:       {"gen_ai.request.max_tokens"},
 		fieldToolName:        {"gen_ai.tool.name"},
 		fieldToolDescription: {"gen_ai.tool.description"},

@@ -39,6 +39,9 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	step.InputTokens = cmp.Or(f.count(fieldInputTokens), step.InputTokens)
 	step.OutputTokens = cmp.Or(f.count(fieldOutputTokens), step.OutputTokens)
 	step.MaxTokens = f.count(fieldMaxTokens)
+	if f.has(fieldTemperature) {
+		step.Temperature = new(number(f.values[fieldTemperature]))
+	}
 	if raw, ok := f.text(fieldInstructions); ok {
 		step.Instructions = store.Instructions(raw)
 	}
@@ -67,6 +70,7 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 				request.History = nil
 			}
 			fill(step, &run.Step{Input: request.History, Instructions: request.Instructions, Offered: request.Tools, MaxTokens: request.MaxTokens})
+			step.Temperature = cmp.Or(step.Temperature, request.Temperature)
 		}
 	}
 	if raw, ok := f.text(fieldOutput); ok && (!hasReply(step) || step.Finish == run.FinishUnknown) {
@@ -167,5 +171,6 @@ func fill(step, other *run.Step) {
 	step.Offered, step.Definition = cmp.Or(step.Offered, other.Offered), cmp.Or(step.Definition, other.Definition)
 	step.InputTokens, step.OutputTokens = cmp.Or(step.InputTokens, other.InputTokens), cmp.Or(step.OutputTokens, other.OutputTokens)
 	step.MaxTokens = cmp.Or(step.MaxTokens, other.MaxTokens)
+	step.Temperature = cmp.Or(step.Temperature, other.Temperature)
 	step.CallID, step.Arguments = cmp.Or(step.CallID, other.CallID), cmp.Or(step.Arguments, other.Arguments)
 }

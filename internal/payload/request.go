@@ -15,6 +15,7 @@ type Request struct {
 	History      *run.History
 	Tools        *run.Toolset
 	MaxTokens    int
+	Temperature  *float64
 }
 
 // inlineSchema is the path to the schema in the tool definitions that Langfuse lists among the messages.
@@ -78,6 +79,10 @@ func (s *Store) requestFields(r *Request, object gjson.Result, depth int) {
 			}
 		case "max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens":
 			r.MaxTokens = int(value.Int())
+		case "temperature":
+			if value.Type == gjson.Number {
+				r.Temperature = new(value.Num)
+			}
 		}
 	}
 }

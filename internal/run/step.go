@@ -65,6 +65,7 @@ type Step struct {
 	Callees                              []*Step
 	Finish                               Finish
 	InputTokens, OutputTokens, MaxTokens int
+	Temperature                          *float64
 
 	// The other kinds have these. Arguments is JSON where the framework has any, or else the query.
 	Tool      string

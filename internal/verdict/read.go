@@ -92,7 +92,7 @@ func (v *Verdict) readEvent(name string, attrs pcommon.Map) {
 	case eventUnchecked:
 		v.Unchecked = append(v.Unchecked, Unchecked{Detector: getString(attrs, attrUncheckedDetector), Needs: getString(attrs, attrUncheckedNeeds)})
 	case eventFix:
-		v.Fixes = append(v.Fixes, Fix{Name: getString(attrs, AttrFixName), Confidence: getString(attrs, AttrFixConfidence)})
+		v.Fixes = append(v.Fixes, Fix{Suggestion: readSuggestion(attrs), Name: getString(attrs, AttrFixName), Confidence: getString(attrs, AttrFixConfidence)})
 	}
 }
 

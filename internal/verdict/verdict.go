@@ -148,6 +148,8 @@ type Unchecked struct {
 
 // Fix is a change that may cure the problem.
 type Fix struct {
+	// Suggestion is set for a fix that follows from the diagnosis.
+	Suggestion
 	Name       string `json:"name"`
 	Confidence string `json:"confidence"`
 }

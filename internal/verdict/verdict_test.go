@@ -25,6 +25,8 @@ func example() (Verdict, Parent) {
 	v.Unchecked = []Unchecked{{Detector: "context_window", Needs: "token counts"}}
 	v.Fixes = []Fix{{Name: "state the format", Confidence: "low"}}
 
+	v.Fixes = append(v.Fixes, Fix{Name: "argument_format", Suggestion: Suggestion{Summary: "add to step 4's prompt", Text: "Write dates.", Step: 4, Testable: true}})
+
 	parent := Parent{Resource: pcommon.NewResource(), TraceState: "a=b", Flags: 0x301}
 	parent.Resource.Attributes().PutStr("service.name", "assistant")
 	return v, parent

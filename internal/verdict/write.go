@@ -136,7 +136,7 @@ func (v *Verdict) addEvents(span ptrace.Span) {
 		attrs.PutStr(attrUncheckedNeeds, unchecked.Needs)
 	}
 	for _, fix := range v.Fixes {
-		fix.put(add(eventFix, 2))
+		fix.putWhole(add(eventFix, 6))
 	}
 }
 

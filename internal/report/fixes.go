@@ -1,0 +1,28 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// fixes gives each suggestion a line, and the first the beginning of its wording.
+func (p *Printer) fixes(fixes []verdict.Fix) {
+	const width = 240
+	heading := "try"
+	for _, fix := range fixes {
+		if fix.Summary == "" {
+			continue
+		}
+		line := fix.Summary
+		if opening, _, _ := strings.Cut(fix.Text, "\n"); heading != "" && opening != "" {
+			line += ": " + secret.Cap(opening, width)
+		}
+		if !fix.Testable {
+			line += " (advice; a replay cannot test it)"
+		}
+		p.line("  %-8s  %s", heading, line)
+		heading = ""
+	}
+}
