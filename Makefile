@@ -42,6 +42,15 @@ integration: build
 soak: bin/otelcol-culprit
 	go test -tags soak -count 1 -timeout 0 -parallel 2 -v -run '^TestSoak$$' ./internal/e2e
 
+# See docs/cost.md. bench-peer installs the one peer that is not in the Collector.
+.PHONY: bench bench-peer
+bench: build
+	CORPUS="$(abspath $(CORPUS))" go -C internal/bench test -tags bench -timeout 20m $(BENCH_FLAGS)
+
+bench-peer:
+	python3 -m venv _build/agentdebugx
+	_build/agentdebugx/bin/pip install --quiet agentdebugx==0.5.2
+
 # CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
 # No weights are fitted on testdata/python, so it is scored with the shipped ones.
 .PHONY: eval eval-floors weights
