@@ -6,7 +6,7 @@ export GOFLAGS
 TOOLS := $(CURDIR)/_build/tools
 MODULES := $(dir $(shell find . -name go.mod -not -path './_build/*' -not -path './internal/tools/*'))
 TAGS := integration,soak,bench
-SOURCES := go.mod go.sum $(shell find cmd exporter internal processor -type f -not -name '*_test.go' -not -path '*/testdata/*')
+SOURCES := go.mod go.sum $(shell find cmd exporter extension internal processor -type f -not -name '*_test.go' -not -path '*/testdata/*')
 
 .PHONY: build demo test integration lint generate tidy clean
 

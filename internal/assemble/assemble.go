@@ -133,11 +133,13 @@ func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
 	// A run that was once seen to its end does not become partial because we did not wait after a straggler.
 	seenWhole := s.previous != nil && !s.previous.Partial && r.Ended
 	r.Partial = j.cut != "" && !seenWhole
+	j.addOpinion(r, s.previous)
 	next, changed := a.Diagnose(r).After(s.previous)
 	if !changed {
 		return nil
 	}
 	a.Monitor.Decided(&next)
+	a.consult(j.entry, r, &next)
 	if len(next.Skipped) > 0 {
 		a.Monitor.LimitHit(LimitContent)
 	}

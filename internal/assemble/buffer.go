@@ -43,6 +43,9 @@ type job struct {
 	entry *entry
 	held  held
 	cut   Cut
+	// hasNews is unset when only the judge's answer has come.
+	hasNews bool
+	answer  *answer
 }
 
 func newBuffer(s *Settings) *buffer {
@@ -85,6 +88,8 @@ func (b *buffer) place(e *entry, now time.Time) {
 		if b.closed {
 			b.complete(e, CutShutdown)
 		}
+	case e.answer != nil:
+		b.complete(e, "")
 	case e.visitors > 0:
 		b.move(e, stateVisited)
 	case !e.hasAgent:
@@ -98,14 +103,14 @@ func (b *buffer) place(e *entry, now time.Time) {
 	}
 }
 
-// complete hands an open entry to the workers.
+// complete hands an entry to the workers: an open one, or one that the judge has answered.
 func (b *buffer) complete(e *entry, cut Cut) {
 	if cut != "" {
 		b.monitor.ReleasedEarly(cut)
 	}
-	b.jobs = append(b.jobs, job{entry: e, held: e.held, cut: cut})
+	b.jobs = append(b.jobs, job{entry: e, held: e.held, cut: cut, hasNews: e.hasNews, answer: e.answer})
 	b.outbound += e.held.size
-	e.held, e.hasNews, e.released = held{}, false, true
+	e.held, e.answer, e.hasNews, e.released = held{}, nil, false, true
 	b.move(e, stateClosing)
 	b.busy++
 	b.work.Signal()

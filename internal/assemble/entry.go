@@ -49,7 +49,7 @@ func (h *held) add(more held) {
 	h.size += more.size
 }
 
-// entry is one trace of one tenant. The buffer's lock guards all but key and reading.
+// entry is one trace of one tenant. The buffer's lock guards all but key, reading and asked.
 type entry struct {
 	key     key
 	reading reading
@@ -67,6 +67,10 @@ type entry struct {
 	hasNews bool
 	// released is set once the run has been completed. Later spans are not held.
 	released bool
+	// answer waits for the next diagnosis.
+	answer *answer
+	// asked is set once the run has been offered to the judge. Only the worker that has the entry touches it.
+	asked bool
 
 	opened, lastSeen time.Time
 	// grace is added to its waits when another of our processors, earlier in the pipeline, is about to give a verdict.

@@ -7,6 +7,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/culprit/culprit/internal/dialect"
+	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -25,6 +26,9 @@ type Settings struct {
 	Next     consumer.Traces
 	Monitor  Monitor
 	Logger   *zap.Logger
+
+	// Judge may be set until Start.
+	Judge judge.Judge
 }
 
 // Timing says when a run is complete, and for how long it can then be revised.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/fix"
+	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
@@ -20,6 +21,7 @@ func blame(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) {
 	if len(ranked) == 0 {
 		ranked = []rank.Suspect{{Confidence: verdict.Low, Finding: detect.Finding{Detector: rank.Unexplained, Fault: verdict.FaultNone, Summary: "the run failed"}}}
 	}
+	ranked = judge.Apply(v, c, ranked)
 	first := ranked[0]
 	v.Category, v.Confidence, v.Fault, v.Summary = first.Detector, first.Confidence, first.Fault, first.Summary
 	v.Problem = fmt.Sprintf("%016x", xxh3.HashString(first.Detector+" "+first.Problem))

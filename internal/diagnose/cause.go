@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -12,7 +13,8 @@ import (
 // Cause returns the finding behind the first suspect of a failed or suspect run, for those who go on to act on it.
 func Cause(c *detect.Case, findings []detect.Finding, options Options) (detect.Finding, bool) {
 	var ranked []rank.Suspect
-	switch result := outcome(c, findings); result {
+	result := outcome(c, findings)
+	switch result {
 	case verdict.OutcomeFailed:
 		ranked = rank.Failed(c, findings, cmp.Or(options.Weights, rank.Shipped()))
 	case verdict.OutcomeSuspect:
@@ -21,5 +23,5 @@ func Cause(c *detect.Case, findings []detect.Finding, options Options) (detect.F
 	if len(ranked) == 0 {
 		return detect.Finding{}, false
 	}
-	return ranked[0].Finding, true
+	return judge.Apply(&verdict.Verdict{Outcome: result}, c, ranked)[0].Finding, true
 }

@@ -34,8 +34,9 @@ type Result struct {
 	// Recorded is set when the spans already carry this very verdict.
 	Recorded bool
 	// Err is set, and Verdict is not, when the diagnosis itself failed.
-	Err   error
-	trace *dialect.Trace
+	Err    error
+	trace  *dialect.Trace
+	engine *engine.Engine
 }
 
 // New returns an empty pool.
@@ -82,7 +83,7 @@ func (p *Pool) Traces() int { return len(p.traces) }
 // They are not yet diagnosed.
 func (p *Pool) Runs() []Result {
 	results := make([]Result, len(p.traces))
-	onAllCores(len(results), func(i int) { results[i] = Result{Run: p.traces[i].Run(), trace: p.traces[i]} })
+	onAllCores(len(results), func(i int) { results[i] = Result{Run: p.traces[i].Run(), trace: p.traces[i], engine: p.engine} })
 	results = slices.DeleteFunc(results, func(r Result) bool { return r.Run == nil })
 
 	conversations := map[[2]string][]*Result{}
@@ -119,8 +120,7 @@ func (p *Pool) Diagnose() []Result {
 				r.Err = fmt.Errorf("trace %s: the diagnosis failed, which is a fault of Culprit's: %v", r.Run.TraceID, cause)
 			}
 		}()
-		v, changed := p.engine.Diagnose(r.Run).After(r.trace.Recorded())
-		r.Verdict, r.Recorded = v, !changed
+		r.Reconsider(r.trace.Recorded().Opinion())
 	})
 	return results
 }

@@ -13,6 +13,9 @@ import (
 // Unexplained is the category of a step that no detector has anything against.
 const Unexplained = "unexplained"
 
+// NoEvidence is the one line of evidence of a step that is a suspect only for want of others.
+const NoEvidence = "nothing speaks against this step in particular"
+
 // Suspect is a step, and the case against it.
 type Suspect struct {
 	detect.Finding

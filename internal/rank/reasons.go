@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
 // suspect makes the case against k: its finding if it has one, then the features that count most.
 func (k *Candidate) suspect(c *detect.Case, weights *Weights) Suspect {
 	f := detect.Finding{
-		Detector: Unexplained, Step: k.Step, Symptom: c.Run.AnswerStep, Fault: verdict.FaultAgent, Problem: k.role(),
+		Detector: Unexplained, Step: k.Step, Symptom: c.Run.AnswerStep, Fault: verdict.FaultAgent, Problem: Role(k.Step),
 		Summary: "no check explains the failure; " + detect.Title(k.Step) + " stands out most",
 	}
 	reasons := k.reasons(c, weights)
@@ -27,14 +28,13 @@ func (k *Candidate) suspect(c *detect.Case, weights *Weights) Suspect {
 	}
 	if len(f.Evidence) == 0 {
 		f.Summary = "no check explains the failure, and no step stands out"
-		f.Evidence = []string{"nothing speaks against this step in particular"}
+		f.Evidence = []string{NoEvidence}
 	}
 	return Suspect{f, verdict.Low}
 }
 
-// role tells unexplained problems apart by the tool that the step used.
-func (k *Candidate) role() string {
-	step := k.Step
+// Role tells unexplained problems apart by the tool that the step used.
+func Role(step *run.Step) string {
 	if len(step.Callees) > 0 {
 		step = step.Callees[0]
 	}

@@ -67,6 +67,11 @@ func (p *Printer) suspects(v *verdict.Verdict, r *run.Run) {
 		where.Name, where.SpanID = new(secret.Masker).Quote(r.Steps[number-1].Name, verdict.MaxNameBytes), r.Steps[number-1].SpanID.String()
 		p.line("  leads to  %s", place(where))
 	}
+	if judge := v.Judge; judge != nil && judge.Agreed {
+		p.line("  judge     %s chose this step, as the rules had", judge.Model)
+	} else if judge != nil {
+		p.line("  judge     %s chose this step; the rules had step %d", judge.Model, judge.RulesStep)
+	}
 	heading := "because"
 	for _, evidence := range first.Evidence {
 		p.line("  %-8s  %s", heading, evidence)

@@ -64,6 +64,8 @@ type Run struct {
 	Signals []Signal
 	// Scores are the numbers that evaluations gave, by the evaluation's name. Of several, the lowest counts.
 	Scores map[string]float64
+	// Opinion is a judge's choice of the step at fault, or nil.
+	Opinion *Opinion
 	// Skipped says which content lay past a limit and was not read.
 	Skipped []string
 	// Hints say how to make the run's instrumentation record more.

@@ -49,6 +49,7 @@ func FromSpan(resource pcommon.Resource, span ptrace.Span) Verdict {
 	v.PreviousOutcome = Outcome(getString(attrs, AttrPreviousOutcome))
 	v.Outcome = Outcome(getString(attrs, AttrOutcome))
 	v.Partial = getString(attrs, AttrPartial) == "true"
+	v.Judge = readJudgement(attrs)
 	v.Fault = Fault(getString(attrs, AttrFault))
 	v.Category = getString(attrs, AttrCategory)
 	v.Confidence = Confidence(getString(attrs, AttrConfidence))

@@ -106,6 +106,8 @@ type Verdict struct {
 	Problem    string     `json:"problem"`
 	// Summary holds no content of the run, so it is safe in an alert.
 	Summary string `json:"summary"`
+	// Judge is set when a model chose the first suspect.
+	Judge *Judgement `json:"judge,omitempty"`
 
 	Suspects  []Suspect   `json:"suspects"`
 	Claims    []Claim     `json:"claims"`

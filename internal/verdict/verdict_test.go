@@ -21,6 +21,7 @@ func example() (Verdict, Parent) {
 		{SpanID: "c4d2000000000001", Step: 4, Name: "chat", Category: "bad_argument", Evidence: []string{"a; b", "c"}, Path: []int{4, 5}},
 		{TraceID: "5b8e0000000000000000000000000002", SpanID: "c4d2000000000002", Step: 1, Name: "user", Evidence: []string{}, Path: []int{}},
 	}
+	v.Judge = &Judgement{Model: "small", Reason: "It wrote a weekday.", RulesStep: 5}
 	v.Claims = []Claim{{Start: 0, End: 7, Text: "Booked.", Label: Contradicted, SourceSpanID: "e77b000000000001", Source: "no"}}
 	v.Unchecked = []Unchecked{{Detector: "context_window", Needs: "token counts"}}
 	v.Fixes = []Fix{{Name: "state the format", Confidence: "low"}}

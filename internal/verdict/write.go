@@ -77,6 +77,7 @@ func (v *Verdict) Annotate(span ptrace.Span) {
 		attrs.PutInt(AttrStep, int64(first.Step))
 		putSet(attrs, AttrEvidence, strings.Join(first.Evidence, "; "))
 	}
+	v.Judge.put(attrs)
 	if len(v.Fixes) > 0 {
 		v.Fixes[0].put(attrs)
 	}

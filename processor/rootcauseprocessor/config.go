@@ -43,6 +43,8 @@ type Config struct {
 	MaxBufferMiB int `mapstructure:"max_buffer_mib"`
 	// MetadataKeys are the client metadata keys that tell tenants apart.
 	MetadataKeys []string `mapstructure:"metadata_keys"`
+	// Judge is the extension that gives a second opinion on verdicts of low confidence.
+	Judge *component.ID `mapstructure:"judge"`
 	// Diagnosis holds the keys that the culprit command takes too. The Collector validates it by itself.
 	Diagnosis engine.Config `mapstructure:",squash"`
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/culprit/culprit/internal/assemble"
 	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/judge"
 )
 
 type tracesProcessor struct {
@@ -20,6 +21,7 @@ type tracesProcessor struct {
 	assembler *assemble.Assembler
 	telemetry *telemetry
 	release   func()
+	judge     *component.ID
 }
 
 func newTracesProcessor(set processor.Settings, config *Config, next consumer.Traces, release func()) (*tracesProcessor, error) {
@@ -44,7 +46,7 @@ func newTracesProcessor(set processor.Settings, config *Config, next consumer.Tr
 		Monitor:      telemetry,
 		Logger:       set.Logger,
 	})
-	return &tracesProcessor{id: set.ID, storage: config.Storage, assembler: assembler, telemetry: telemetry, release: release}, nil
+	return &tracesProcessor{id: set.ID, storage: config.Storage, assembler: assembler, telemetry: telemetry, release: release, judge: config.Judge}, nil
 }
 
 func (p *tracesProcessor) Capabilities() consumer.Capabilities {
@@ -55,6 +57,13 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 	if err := p.telemetry.observe(p.assembler.Usage); err != nil {
 		return err
 	}
+	if p.judge != nil {
+		found, err := findExtension[judge.Judge](host, *p.judge, "a root_cause_judge extension")
+		if err != nil {
+			return fmt.Errorf("judge: %w", err)
+		}
+		p.assembler.Judge = found
+	}
 	if p.storage == nil {
 		if p.assembler.Hold {
 			p.assembler.Logger.Warn("mode is hold and storage is not set, so a crash loses the spans that are being held")
@@ -62,13 +71,9 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 		return p.assembler.Start(ctx, nil)
 	}
 	// The journal is read in append mode too, so that changing the mode strands no span.
-	extension, found := host.GetExtensions()[*p.storage]
-	if !found {
-		return fmt.Errorf("storage: there is no extension %q; define it under extensions and list it in service::extensions", p.storage)
-	}
-	provider, isStorage := extension.(storage.Extension)
-	if !isStorage {
-		return fmt.Errorf("storage: %q is not a storage extension, such as file_storage", p.storage)
+	provider, err := findExtension[storage.Extension](host, *p.storage, "a storage extension, such as file_storage")
+	if err != nil {
+		return fmt.Errorf("storage: %w", err)
 	}
 	client, err := provider.GetClient(ctx, component.KindProcessor, p.id, "")
 	if err != nil {

@@ -1,0 +1,39 @@
+package judgeextension
+
+import (
+	"context"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/extension"
+
+	"github.com/culprit/culprit/extension/judgeextension/internal/metadata"
+	"github.com/culprit/culprit/internal/judge/model"
+	"github.com/culprit/culprit/internal/judge/queue"
+)
+
+// Config is the extension's configuration. The Collector validates each part by itself.
+type Config struct {
+	// Model says which model judges. It has no default, so nothing is sent to a place that nobody named.
+	Model model.Config `mapstructure:",squash"`
+	// Limits bound what the judge costs.
+	Limits queue.Limits `mapstructure:",squash"`
+
+	_ struct{} // Fields may be added.
+}
+
+// NewFactory returns the factory of the root_cause_judge extension.
+func NewFactory() extension.Factory {
+	return extension.NewFactory(metadata.Type, createDefaultConfig, create, metadata.ExtensionStability)
+}
+
+func createDefaultConfig() component.Config {
+	return &Config{Model: model.DefaultConfig(), Limits: queue.DefaultLimits()}
+}
+
+func create(_ context.Context, set extension.Settings, config component.Config) (extension.Extension, error) {
+	builder, err := metadata.NewTelemetryBuilder(set.TelemetrySettings)
+	if err != nil {
+		return nil, err
+	}
+	return &judgeExtension{config: config.(*Config), telemetry: newTelemetry(builder, set.Logger)}, nil
+}
