@@ -87,6 +87,8 @@ func (a *alertmanager) alertOf(n notice, traceID string, now time.Time) alert {
 			"confidence":  n.Confidence,
 			"trace_id":    traceID,
 			"trace_url":   link,
+			"advice":      n.Advice,
+			"problem_url": n.Page,
 		}),
 		StartsAt:     now,
 		EndsAt:       now.Add(a.config.ResolveAfter),

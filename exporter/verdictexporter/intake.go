@@ -16,16 +16,17 @@ import (
 // Repeats are common: when one exporter of a pipeline refuses a batch, all of them get it again.
 type intake struct {
 	exporter.Traces
-	out    *sender
-	filter FilterConfig
-	key    func(*record) string
-	queued recentKeys
+	out        *sender
+	filter     FilterConfig
+	key        func(*record) string
+	heedsMutes bool
+	queued     recentKeys
 }
 
 func newIntake(cfg *Config, queue exporter.Traces, out *sender) *intake {
 	in := &intake{Traces: queue, out: out, filter: cfg.Filter, key: (*record).repeatKey}
 	if cfg.notifiesPeople() {
-		in.key = (*record).runKey
+		in.key, in.heedsMutes = (*record).runKey, true
 		if len(in.filter.Outcomes) == 0 {
 			in.filter.Outcomes = []verdict.Outcome{verdict.OutcomeFailed}
 		}
@@ -40,7 +41,7 @@ func (in *intake) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error
 	var records []record
 	keys := keySet{}
 	for r := range recordsOf(traces) {
-		if !in.filter.matches(&r.Verdict) {
+		if !in.filter.matches(&r.Verdict) || r.Muted && in.heedsMutes {
 			continue
 		}
 		if key := xxh3.HashString(in.key(&r)); !keys[key] && !in.queued.has(key) {

@@ -1,7 +1,9 @@
 package verdictexporter
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -20,12 +22,18 @@ const (
 type NoticeConfig struct {
 	// TraceURL is the address of a trace in the trace viewer, with {trace_id} in place of the id.
 	TraceURL string `mapstructure:"trace_url"`
+	// MemoryURL is the public_url of the memory extension. A verdict's own URL is a link only if it lies under it,
+	// or on loopback.
+	MemoryURL string `mapstructure:"memory_url"`
 	// IncludeEvidence adds the first suspect's evidence, which quotes what users and tools wrote.
 	IncludeEvidence bool `mapstructure:"include_evidence"`
 }
 
-// Validate checks the trace's address.
+// Validate checks the addresses.
 func (c *NoticeConfig) Validate() error {
+	if c.MemoryURL != "" && !isWebURL(c.MemoryURL) {
+		return errors.New("memory_url must be an http or https URL, such as https://culprit.example.com")
+	}
 	if c.TraceURL == "" {
 		return nil
 	}
@@ -63,6 +71,9 @@ type notice struct {
 	Confidence string  `json:"confidence"`
 	Summary    string  `json:"summary"`
 	Evidence   string  `json:"evidence,omitempty"`
+	// Advice tells of the fixes that were tried. Page is the problem's page, if its address can be trusted.
+	Advice string `json:"advice,omitempty"`
+	Page   string `json:"page,omitempty"`
 }
 
 // noticeOf trusts no field, since any sender can put root_cause attributes on a span.
@@ -73,6 +84,8 @@ func (c *NoticeConfig) noticeOf(v *verdict.Verdict) notice {
 		Fault:      name(string(v.Fault)),
 		Confidence: name(string(v.Confidence)),
 		Summary:    inert(v.Summary, verdict.MaxSummaryBytes),
+		Advice:     adviceOf(v),
+		Page:       c.pageOf(v),
 	}
 	if c.IncludeEvidence && len(v.Suspects) > 0 {
 		var lines []string
@@ -82,6 +95,35 @@ func (c *NoticeConfig) noticeOf(v *verdict.Verdict) notice {
 		n.Evidence = secret.Cap(strings.Join(lines, "\n"), maxEvidenceBytes)
 	}
 	return n
+}
+
+func adviceOf(v *verdict.Verdict) string {
+	const maxAvoided = 3
+	describe := func(fix verdict.Fix) string {
+		return "“" + inert(fix.Name, verdict.MaxFixBytes) + "” " + inert(fix.Record, verdict.MaxNameBytes)
+	}
+	var lines []string
+	if len(v.Fixes) > 0 && v.Fixes[0].Record != "" { // A fix with no record is only a suggestion, and may quote the run.
+		lines = append(lines, fmt.Sprintf("Fix: %s (confidence: %s)", describe(v.Fixes[0]), inert(v.Fixes[0].Confidence, verdict.MaxNameBytes)))
+	}
+	for _, fix := range v.Avoid[:min(len(v.Avoid), maxAvoided)] {
+		lines = append(lines, "Avoid: "+describe(fix))
+	}
+	return secret.Cap(strings.Join(lines, "\n"), maxEvidenceBytes)
+}
+
+var (
+	problemPage = regexp.MustCompile(`^(.{1,500})/problems/[0-9a-f]{16}(\?agent=[0-9a-f]{16})?$`)
+	onLoopback  = regexp.MustCompile(`^https?://(localhost|127\.0\.0\.1|\[::1\])(:[0-9]{1,5})?$`)
+)
+
+// pageOf lets no sender of spans put a link of its own choosing before the people on call.
+func (c *NoticeConfig) pageOf(v *verdict.Verdict) string {
+	parts := problemPage.FindStringSubmatch(v.URL)
+	if parts == nil || parts[1] != strings.TrimRight(c.MemoryURL, "/") && !onLoopback.MatchString(parts[1]) {
+		return ""
+	}
+	return urlEscaper.Replace(v.URL)
 }
 
 // Escaping would not do: Alertmanager pastes labels and annotations into the markup of whichever chat it notifies.

@@ -48,6 +48,9 @@ func slackMessageOf(groups []group, config *NoticeConfig) slackMessage {
 		if config.IncludeEvidence && g.Notice.Evidence != "" {
 			message.Blocks = append(message.Blocks, section(g.Notice.Evidence))
 		}
+		if g.Notice.Advice != "" {
+			message.Blocks = append(message.Blocks, section(g.Notice.Advice))
+		}
 		message.Blocks = append(message.Blocks, footer(&g, config))
 	}
 	if rest := groups[shown:]; len(rest) > 0 {
@@ -73,6 +76,9 @@ func footer(g *group, config *NoticeConfig) slackBlock {
 	block := slackBlock{Type: "context"}
 	if n := g.Notice; n.Confidence != "" {
 		block.Elements = append(block.Elements, plainText(fmt.Sprintf("fault: %s · confidence: %s · problem: %s", n.Fault, n.Confidence, n.Subject.Problem)))
+	}
+	if page := g.Notice.Page; page != "" {
+		block.Elements = append(block.Elements, slackText{Type: "mrkdwn", Text: "<" + slackEscaper.Replace(page) + "|what has been tried>"})
 	}
 	for _, traceID := range slices.Backward(g.TraceIDs) {
 		text := plainText("trace " + traceID)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 
@@ -42,6 +43,7 @@ type foundSecret struct {
 // NewCase does the shared work.
 func NewCase(r *run.Run, library *text.Library) *Case {
 	c := &Case{Graph: flow.New(r, library), Failures: cue.FindFailures(r, library), writes: make([]bool, len(r.Steps))}
+	c.Masker.Patterns = r.Private
 	c.Claims = claim.Check(c.Graph, c.Failures)
 	c.GivesUp = cue.GivesUp(c.Doc(r.Answer).Words)
 	for i, step := range r.Steps {
@@ -191,6 +193,11 @@ func (c *Case) wording(f *cue.Failure) string {
 	for _, w := range c.Doc(f.Step.Arguments).Words {
 		written[w.Hash] = true
 	}
+	// A secret is a value too, though it may look like a word.
+	var visible *text.Doc
+	if quoted := c.Masker.Quote(doc.Raw, 64*longest); strings.Contains(quoted, secret.Masked) {
+		visible = text.Scan(quoted)
+	}
 	var words []string
 	values := doc.Values
 	for _, w := range doc.Words {
@@ -202,7 +209,8 @@ func (c *Case) wording(f *cue.Failure) string {
 			break
 		}
 		word, inValue := strings.ToLower(doc.Spelling(w)), len(values) > 0 && values[0].Start <= w.Start
-		if w.Shape&text.Digit == 0 && !inValue && !written[w.Hash] && !strings.HasSuffix(word, "error") && !strings.HasSuffix(word, "exception") {
+		inValue = inValue || visible != nil && !slices.ContainsFunc(visible.Words, func(v text.Word) bool { return v.Hash == w.Hash })
+		if !inID(doc.Raw, w) && !inValue && !written[w.Hash] && !strings.HasSuffix(word, "error") && !strings.HasSuffix(word, "exception") {
 			words = append(words, word)
 		}
 	}
@@ -221,4 +229,15 @@ func (c *Case) errorEvidence(f *cue.Failure) string {
 	default:
 		return fmt.Sprintf("step %d failed: %s", n, c.quote(f.Message.Value))
 	}
+}
+
+// inID reports whether a word has a digit, or is joined by hyphens to one that has, as in 8841-AC.
+func inID(raw string, w text.Word) bool {
+	const reach = 64
+	ends := func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	before, after := raw[max(0, int(w.Start)-reach):w.Start], raw[w.Start:min(len(raw), w.End()+reach)]
+	if end := strings.IndexFunc(after, ends); end >= 0 {
+		after = after[:end]
+	}
+	return w.Shape&text.Digit != 0 || strings.ContainsFunc(before[strings.LastIndexFunc(before, ends)+1:]+after, unicode.IsDigit)
 }

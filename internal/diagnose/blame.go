@@ -16,8 +16,8 @@ import (
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-// blame fills in the suspects, and all that follows from the first.
-func blame(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) {
+// blame fills in the suspects, and all that follows from the first. It returns the wording of the problem.
+func blame(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) string {
 	if len(ranked) == 0 {
 		ranked = []rank.Suspect{{Confidence: verdict.Low, Finding: detect.Finding{Detector: rank.Unexplained, Fault: verdict.FaultNone, Summary: "the run failed"}}}
 	}
@@ -45,6 +45,7 @@ func blame(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) {
 		}
 		v.Suspects = append(v.Suspects, describe(c, s))
 	}
+	return first.Problem
 }
 
 func isRecorded(s rank.Suspect) bool { return s.Step != nil && !s.Step.SpanID.IsZero() }

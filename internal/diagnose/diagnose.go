@@ -21,7 +21,24 @@ type Options struct {
 }
 
 // Run diagnoses r.
-func Run(r *run.Run, options Options) verdict.Verdict {
+func Run(r *run.Run, options Options) verdict.Verdict { return diagnose(r, options, nil) }
+
+// Detail is what a memory of runs needs besides the verdict. Its text is masked.
+type Detail struct {
+	// Wording is what the verdict's problem is the fingerprint of: roles and words, with no values.
+	Wording string
+	// IfFailed is set for a run that did not fail: the verdict as it would be if someone said that it had.
+	IfFailed        *verdict.Verdict
+	IfFailedWording string
+}
+
+// Examine is Run with the detail, which costs little while the shared work is at hand.
+func Examine(r *run.Run, options Options) (v verdict.Verdict, detail Detail) {
+	v = diagnose(r, options, &detail)
+	return v, detail
+}
+
+func diagnose(r *run.Run, options Options, detail *Detail) verdict.Verdict {
 	library := text.NewLibrary()
 	defer library.Release()
 	c := detect.NewCase(r, library)
@@ -35,11 +52,21 @@ func Run(r *run.Run, options Options) verdict.Verdict {
 	v.Summary = summaries[v.Outcome]
 	addClaims(&v, c)
 
+	weights := cmp.Or(options.Weights, rank.Shipped())
+	if detail != nil && v.Outcome != verdict.OutcomeFailed {
+		failed := v
+		failed.Outcome, detail.IfFailed = verdict.OutcomeFailed, &failed
+		detail.IfFailedWording = c.Masker.Quote(blame(&failed, c, rank.Failed(c, findings, weights)), verdict.MaxSummaryBytes)
+	}
+	var wording string
 	switch v.Outcome {
 	case verdict.OutcomeFailed:
-		blame(&v, c, rank.Failed(c, findings, cmp.Or(options.Weights, rank.Shipped())))
+		wording = blame(&v, c, rank.Failed(c, findings, weights))
 	case verdict.OutcomeSuspect, verdict.OutcomeRecovered:
-		blame(&v, c, rank.ByEvidence(c, slices.DeleteFunc(findings, func(f detect.Finding) bool { return !bearsOn(v.Outcome, f) })))
+		wording = blame(&v, c, rank.ByEvidence(c, slices.DeleteFunc(findings, func(f detect.Finding) bool { return !bearsOn(v.Outcome, f) })))
+	}
+	if detail != nil && wording != "" {
+		detail.Wording = c.Masker.Quote(wording, verdict.MaxSummaryBytes)
 	}
 	return v
 }

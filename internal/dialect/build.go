@@ -124,8 +124,10 @@ func (t *Trace) describe(r *run.Run, own *record) {
 		}
 	}
 	r.SpanID, r.Start, r.End = anchor.id, start.AsTime(), end.AsTime()
-	r.Service = get(anchor.origin.Resource.Attributes(), "service.name")
-	r.ServiceVersion, r.Scores = get(anchor.origin.Resource.Attributes(), "service.version"), maps.Clone(t.scores)
+	resource := anchor.origin.Resource.Attributes()
+	r.Service, r.ServiceVersion = get(resource, "service.name"), get(resource, "service.version")
+	r.Environment = cmp.Or(get(resource, "deployment.environment.name"), get(resource, "deployment.environment"))
+	r.Scores, r.Private = maps.Clone(t.scores), t.reader.private
 	if own != nil {
 		r.Error = own.failure
 		if own.role.encloses() {

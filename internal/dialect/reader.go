@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,8 @@ type Options struct {
 	Mapping Mapping
 	// FailedWhen reports whether a span meets the user's own condition for a failed run. It may be nil.
 	FailedWhen func(Span) bool
+	// Private is passed on to every run.
+	Private []*regexp.Regexp
 }
 
 // Reader knows every dialect. It is safe for concurrent use.
@@ -27,6 +30,7 @@ type Reader struct {
 	recognisers []func(Span) role
 	prefixes    []prefix
 	failedWhen  func(Span) bool
+	private     []*regexp.Regexp
 	// initials has a bit for the first two bytes of each key that tells a role, which spares most attributes a look-up.
 	initials [1 << 16 / 64]uint64
 }
@@ -55,7 +59,7 @@ type prefix struct {
 func NewReader(options Options) *Reader {
 	own := options.Mapping.dialect()
 	r := &Reader{
-		dialects: append([]dialect{own}, registry...), failedWhen: options.FailedWhen,
+		dialects: append([]dialect{own}, registry...), failedWhen: options.FailedWhen, private: options.Private,
 		keys: map[string]meaning{}, roles: map[string]role{}, own: options.Mapping,
 	}
 	for i, d := range r.dialects {

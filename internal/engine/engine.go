@@ -16,6 +16,7 @@ import (
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -29,6 +30,8 @@ type Config struct {
 	Keys dialect.Mapping `mapstructure:"keys"`
 	// Weights is the path of a file of the ranker's weights, as culprit eval --fit writes it.
 	Weights string `mapstructure:"weights"`
+	// Mask lists regular expressions for what is to be masked in quoted text, besides secrets.
+	Mask []string `mapstructure:"mask"`
 }
 
 // Validate names the first key whose value is not allowed.
@@ -55,6 +58,10 @@ func New(config Config, telemetry component.TelemetrySettings) (*Engine, error) 
 	if err != nil {
 		return nil, fmt.Errorf(`failed_when must list OTTL span conditions, such as span.attributes["app.outcome"] == "failed": %w`, err)
 	}
+	private, err := secret.Compile(config.Mask)
+	if err != nil {
+		return nil, fmt.Errorf("mask: %w", err)
+	}
 	var weights *rank.Weights
 	if config.Weights != "" {
 		if weights, err = rank.ReadWeights(config.Weights); err != nil {
@@ -62,7 +69,7 @@ func New(config Config, telemetry component.TelemetrySettings) (*Engine, error) 
 		}
 	}
 	return &Engine{
-		reader:  dialect.NewReader(dialect.Options{Mapping: config.Keys, FailedWhen: failedWhen}),
+		reader:  dialect.NewReader(dialect.Options{Mapping: config.Keys, FailedWhen: failedWhen, Private: private}),
 		options: diagnose.Options{Detectors: config.Detectors, Weights: weights},
 	}, nil
 }
@@ -75,6 +82,11 @@ func (e *Engine) Options() diagnose.Options { return e.options }
 
 // Diagnose gives the verdict on a run.
 func (e *Engine) Diagnose(r *run.Run) verdict.Verdict { return diagnose.Run(r, e.options) }
+
+// Examine is Diagnose, and also gives what the memory keeps of the run.
+func (e *Engine) Examine(r *run.Run) (verdict.Verdict, diagnose.Detail) {
+	return diagnose.Examine(r, e.options)
+}
 
 func compileConditions(conditions []string, telemetry component.TelemetrySettings) (func(dialect.Span) bool, error) {
 	if len(conditions) == 0 {

@@ -64,7 +64,7 @@ func (p *Printer) suspects(v *verdict.Verdict, r *run.Run) {
 			p.line("  leads to  step %d", number)
 			continue
 		}
-		where.Name, where.SpanID = new(secret.Masker).Quote(r.Steps[number-1].Name, verdict.MaxNameBytes), r.Steps[number-1].SpanID.String()
+		where.Name, where.SpanID = (&secret.Masker{Patterns: r.Private}).Quote(r.Steps[number-1].Name, verdict.MaxNameBytes), r.Steps[number-1].SpanID.String()
 		p.line("  leads to  %s", place(where))
 	}
 	if judge := v.Judge; judge != nil && judge.Agreed {

@@ -4,6 +4,7 @@ package run
 
 import (
 	"encoding/hex"
+	"regexp"
 	"time"
 )
 
@@ -36,8 +37,8 @@ type Run struct {
 	Service      string
 	Agent        string
 	Conversation string
-	// ServiceVersion is the resource's service.version.
-	ServiceVersion string
+	// ServiceVersion and Environment are the resource's service.version and deployment.environment.name.
+	ServiceVersion, Environment string
 	// Task is the key under which runs can be compared, and Suite the set of tasks that it belongs to.
 	Task, Suite string
 	Start, End  time.Time
@@ -70,6 +71,8 @@ type Run struct {
 	Skipped []string
 	// Hints say how to make the run's instrumentation record more.
 	Hints []string
+	// Private matches what the user wants masked, besides secrets, wherever the run is quoted.
+	Private []*regexp.Regexp
 }
 
 // Signal is an outcome stated from outside: an evaluation result, or a failed_when condition that matched.

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -16,7 +17,9 @@ const Masked = "[masked]"
 // elsewhere in the run, since an error or an answer may repeat a password without naming it.
 // The zero value knows no such values.
 type Masker struct {
-	known []string
+	// Patterns match whatever else the user wants masked. If one has a group, only its first group is.
+	Patterns []*regexp.Regexp
+	known    []string
 }
 
 // maxKnown bounds the cost of a quotation. Further secrets are still masked wherever they look like one.
@@ -76,6 +79,16 @@ func (m *Masker) Excerpt(s string, start, end, limit int) string {
 
 func (m *Masker) spans(s string) []Span {
 	spans := Find(text.Scan(s))
+	for _, pattern := range m.Patterns {
+		group := 2 * min(1, pattern.NumSubexp())
+		for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
+			if match[group] < 0 {
+				spans = append(spans, Span{Start: match[0], End: match[1]})
+			} else if match[group] < match[group+1] {
+				spans = append(spans, Span{Start: match[group], End: match[group+1]})
+			}
+		}
+	}
 	for _, value := range m.known {
 		// A long secret, such as a private key, can begin before the window or end after it.
 		const overlap = 48

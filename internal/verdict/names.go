@@ -27,6 +27,9 @@ const (
 	AttrPreviousOutcome = "root_cause.previous_outcome"
 	AttrFixName         = "root_cause.fix.name"
 	AttrFixConfidence   = "root_cause.fix.confidence"
+	AttrFixRecord       = "root_cause.fix.record"
+	AttrURL             = "root_cause.url"
+	AttrMuted           = "root_cause.muted"
 	attrClaimsPrefix    = "root_cause.claims."
 )
 
@@ -53,6 +56,7 @@ const (
 	eventSuspect   = "root_cause.suspect"
 	eventUnchecked = "root_cause.unchecked"
 	eventFix       = "root_cause.fix"
+	eventAvoid     = "root_cause.avoid"
 
 	attrClaimText         = "root_cause.claim.text"
 	attrClaimStart        = "root_cause.claim.start"

@@ -55,6 +55,7 @@ func FromSpan(resource pcommon.Resource, span ptrace.Span) Verdict {
 	v.Confidence = Confidence(getString(attrs, AttrConfidence))
 	v.Problem = getString(attrs, AttrProblem)
 	v.Summary = getString(attrs, AttrSummary)
+	v.URL, v.Muted = getString(attrs, AttrURL), getString(attrs, AttrMuted) == "true"
 	if skipped := getList(attrs, AttrSkipped, pcommon.Value.AsString); len(skipped) > 0 {
 		v.Skipped = skipped
 	}
@@ -93,7 +94,16 @@ func (v *Verdict) readEvent(name string, attrs pcommon.Map) {
 	case eventUnchecked:
 		v.Unchecked = append(v.Unchecked, Unchecked{Detector: getString(attrs, attrUncheckedDetector), Needs: getString(attrs, attrUncheckedNeeds)})
 	case eventFix:
-		v.Fixes = append(v.Fixes, Fix{Suggestion: readSuggestion(attrs), Name: getString(attrs, AttrFixName), Confidence: getString(attrs, AttrFixConfidence)})
+		v.Fixes = append(v.Fixes, readFix(attrs))
+	case eventAvoid:
+		v.Avoid = append(v.Avoid, readFix(attrs))
+	}
+}
+
+func readFix(attrs pcommon.Map) Fix {
+	return Fix{
+		Suggestion: readSuggestion(attrs), Name: getString(attrs, AttrFixName),
+		Confidence: getString(attrs, AttrFixConfidence), Record: getString(attrs, AttrFixRecord),
 	}
 }
 

@@ -74,6 +74,7 @@ var Labels = []Label{Supported, Partial, Unsupported, Contradicted, Stale}
 const (
 	MaxNameBytes     = 120
 	MaxSummaryBytes  = 250
+	MaxFixBytes      = 250
 	MaxEvidenceBytes = 360
 	MaxEvidenceLines = 5
 	MaxClaimBytes    = 1000
@@ -112,7 +113,14 @@ type Verdict struct {
 	Suspects  []Suspect   `json:"suspects"`
 	Claims    []Claim     `json:"claims"`
 	Unchecked []Unchecked `json:"unchecked"`
-	Fixes     []Fix       `json:"fixes"`
+
+	// Fixes begins with the one that the memory recommends, if any. The next three come only from the memory:
+	// the fixes that have only ever failed, the problem's page, and whether nobody is to be notified.
+	Fixes []Fix  `json:"fixes"`
+	Avoid []Fix  `json:"avoid,omitempty"`
+	URL   string `json:"url,omitempty"`
+	Muted bool   `json:"muted,omitempty"`
+
 	// Skipped says which content lay past a limit and was not read.
 	Skipped []string `json:"skipped,omitempty"`
 }
@@ -154,6 +162,8 @@ type Fix struct {
 	Suggestion
 	Name       string `json:"name"`
 	Confidence string `json:"confidence"`
+	// Record says how the fix has fared, as in "worked 4 times of 5".
+	Record string `json:"record,omitempty"`
 }
 
 // New returns a verdict that blames nobody.
@@ -168,10 +178,11 @@ func (v *Verdict) WriteJSON(w io.Writer) error {
 	return encoder.Encode(v)
 }
 
-// Digest is equal for two verdicts that say the same of a trace, whatever their revisions and times.
+// Digest is equal for two verdicts that say the same of a trace, whatever their revisions, times and advice.
 func (v *Verdict) Digest() uint64 {
 	timeless := *v
 	timeless.Revision, timeless.PreviousOutcome, timeless.Time = 0, "", time.Time{}
+	timeless.Fixes, timeless.Avoid, timeless.URL, timeless.Muted = []Fix{}, nil, "", false
 	hash := xxh3.New()
 	_ = timeless.WriteJSON(hash) // Neither the hash nor this type can fail.
 	return hash.Sum64()

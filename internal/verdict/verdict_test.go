@@ -24,7 +24,9 @@ func example() (Verdict, Parent) {
 	v.Judge = &Judgement{Model: "small", Reason: "It wrote a weekday.", RulesStep: 5}
 	v.Claims = []Claim{{Start: 0, End: 7, Text: "Booked.", Label: Contradicted, SourceSpanID: "e77b000000000001", Source: "no"}}
 	v.Unchecked = []Unchecked{{Detector: "context_window", Needs: "token counts"}}
-	v.Fixes = []Fix{{Name: "state the format", Confidence: "low"}}
+	v.Fixes = []Fix{{Name: "state the format", Confidence: "low", Record: "worked 1 time of 2"}}
+	v.Avoid = []Fix{{Name: "retry", Record: "never worked in 3 tries"}}
+	v.URL, v.Muted = "http://localhost:4380/problems/9f2c41d07be3a655", true
 
 	v.Fixes = append(v.Fixes, Fix{Name: "argument_format", Suggestion: Suggestion{Summary: "add to step 4's prompt", Text: "Write dates.", Step: 4, Testable: true}})
 

@@ -70,6 +70,10 @@ func (v *Verdict) Annotate(span ptrace.Span) {
 	putSet(attrs, AttrCategory, v.Category)
 	putSet(attrs, AttrConfidence, string(v.Confidence))
 	putSet(attrs, AttrProblem, v.Problem)
+	putSet(attrs, AttrURL, v.URL)
+	if v.Muted {
+		attrs.PutBool(AttrMuted, true)
+	}
 	putStrings(attrs, AttrSkipped, v.Skipped)
 	if len(v.Suspects) > 0 {
 		first := v.Suspects[0]
@@ -139,11 +143,15 @@ func (v *Verdict) addEvents(span ptrace.Span) {
 	for _, fix := range v.Fixes {
 		fix.putWhole(add(eventFix, 6))
 	}
+	for _, fix := range v.Avoid {
+		fix.put(add(eventAvoid, 2))
+	}
 }
 
 func (f Fix) put(attrs pcommon.Map) {
 	attrs.PutStr(AttrFixName, f.Name)
 	putSet(attrs, AttrFixConfidence, f.Confidence)
+	putSet(attrs, AttrFixRecord, f.Record)
 }
 
 // MarkSuspect marks span if it is that of one of the verdict's suspects, and does nothing otherwise.
