@@ -30,7 +30,7 @@ test: build
 	go -C examples/demo test -count 1 ./...
 
 # Runs only the tests in files tagged integration. They find their servers on PATH and start them on loopback.
-INTEGRATION_FILES = $(shell grep -rlE --include='*_test.go' --exclude-dir=browsertest '^//go:build.*\bintegration\b' cmd exporter internal processor)
+INTEGRATION_FILES = $(shell grep -rlE --include='*_test.go' --exclude-dir=browsertest '^//go:build.*\bintegration\b' cmd exporter extension internal processor)
 INTEGRATION_TESTS = $(shell sed -n 's/^func \(Test[[:alnum:]_]*\).*/\1/p' $(INTEGRATION_FILES) </dev/null | paste -sd '|' -)
 integration: build
 	scripts/install-servers.sh

@@ -36,6 +36,9 @@ extensions:
   - gomod: github.com/culprit/culprit v0.0.0
     import: github.com/culprit/culprit/extension/judgeextension
     path: .
+  - gomod: github.com/culprit/culprit v0.0.0
+    import: github.com/culprit/culprit/extension/memoryextension
+    path: .
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/extension/storage/filestorage v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/extension/healthcheckextension v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/extension/bearertokenauthextension v0.165.0

@@ -20,6 +20,9 @@ import (
 
 	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/assemble/journal"
+	"github.com/culprit/culprit/internal/diagnose"
+	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -134,7 +137,15 @@ func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
 	seenWhole := s.previous != nil && !s.previous.Partial && r.Ended
 	r.Partial = j.cut != "" && !seenWhole
 	j.addOpinion(r, s.previous)
-	next, changed := a.Diagnose(r).After(s.previous)
+	fresh, detail := a.examine(r)
+	next, changed := fresh.After(s.previous)
+	if a.Memory != nil {
+		// An unchanged verdict may have come on the spans from another Collector, so the memory hears of it too.
+		finished := link.NewFinished(string(j.entry.key.tenant), r, next, detail)
+		finished.RunBytes = s.size
+		a.Memory.Advise(&finished).AddTo(&next)
+		a.Memory.Remember(finished)
+	}
 	if !changed {
 		return nil
 	}
@@ -144,6 +155,13 @@ func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
 		a.Monitor.LimitHit(LimitContent)
 	}
 	return &next
+}
+
+func (a *Assembler) examine(r *run.Run) (verdict.Verdict, diagnose.Detail) {
+	if a.Memory == nil {
+		return a.Diagnose(r), diagnose.Detail{}
+	}
+	return a.Examine(r)
 }
 
 // survive runs work on untrusted content, and reports whether it came through without a panic.

@@ -68,6 +68,7 @@ type snapshot struct {
 	run      *run.Run
 	parent   verdict.Parent
 	previous *verdict.Verdict
+	size     int
 }
 
 // snapshot has no run when there is nothing to diagnose.
@@ -83,7 +84,7 @@ func (r *reading) snapshot(a *Assembler, k key) (s snapshot) {
 		if recorded := r.trace.Recorded(); recorded != nil && (previous == nil || recorded.Revision > previous.Revision) {
 			previous = recorded
 		}
-		s = snapshot{run: built, parent: r.trace.Parent(built.SpanID), previous: previous}
+		s = snapshot{run: built, parent: r.trace.Parent(built.SpanID), previous: previous, size: r.trace.Size() + stepBytes*len(built.Steps)}
 	})
 	return s
 }

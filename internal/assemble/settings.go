@@ -6,8 +6,10 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.uber.org/zap"
 
+	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/judge"
+	"github.com/culprit/culprit/internal/memory/link"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -29,6 +31,9 @@ type Settings struct {
 
 	// Judge may be set until Start.
 	Judge judge.Judge
+	// Memory may be set until Start. It advises on every verdict and is told of it, and Examine replaces Diagnose.
+	Memory  link.Memory
+	Examine func(*run.Run) (verdict.Verdict, diagnose.Detail)
 }
 
 // Timing says when a run is complete, and for how long it can then be revised.

@@ -45,6 +45,8 @@ type Config struct {
 	MetadataKeys []string `mapstructure:"metadata_keys"`
 	// Judge is the extension that gives a second opinion on verdicts of low confidence.
 	Judge *component.ID `mapstructure:"judge"`
+	// Memory is the extension that remembers runs, and advises on their verdicts.
+	Memory *component.ID `mapstructure:"memory"`
 	// Diagnosis holds the keys that the culprit command takes too. The Collector validates it by itself.
 	Diagnosis engine.Config `mapstructure:",squash"`
 

@@ -13,11 +13,13 @@ import (
 	"github.com/culprit/culprit/internal/assemble"
 	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/judge"
+	"github.com/culprit/culprit/internal/memory/link"
 )
 
 type tracesProcessor struct {
 	id        component.ID
 	storage   *component.ID
+	memory    *component.ID
 	assembler *assemble.Assembler
 	telemetry *telemetry
 	release   func()
@@ -42,11 +44,15 @@ func newTracesProcessor(set processor.Settings, config *Config, next consumer.Tr
 		MetadataKeys: config.MetadataKeys,
 		Reader:       diagnosis.Reader(),
 		Diagnose:     diagnosis.Diagnose,
+		Examine:      diagnosis.Examine,
 		Next:         next,
 		Monitor:      telemetry,
 		Logger:       set.Logger,
 	})
-	return &tracesProcessor{id: set.ID, storage: config.Storage, assembler: assembler, telemetry: telemetry, release: release, judge: config.Judge}, nil
+	return &tracesProcessor{
+		id: set.ID, storage: config.Storage, judge: config.Judge, memory: config.Memory,
+		assembler: assembler, telemetry: telemetry, release: release,
+	}, nil
 }
 
 func (p *tracesProcessor) Capabilities() consumer.Capabilities {
@@ -64,6 +70,9 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 		}
 		p.assembler.Judge = found
 	}
+	if err := p.findMemory(host); err != nil {
+		return fmt.Errorf("memory: %w", err)
+	}
 	if p.storage == nil {
 		if p.assembler.Hold {
 			p.assembler.Logger.Warn("mode is hold and storage is not set, so a crash loses the spans that are being held")
@@ -80,6 +89,18 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 		return fmt.Errorf("storage: opening %q: %w", p.storage, err)
 	}
 	return p.assembler.Start(ctx, client)
+}
+
+func (p *tracesProcessor) findMemory(host component.Host) error {
+	if p.memory == nil {
+		return nil
+	}
+	memory, err := findExtension[link.Memory](host, *p.memory, "a root_cause_memory extension")
+	if err != nil {
+		return err
+	}
+	p.assembler.Memory = memory
+	return memory.CheckTenancy(p.assembler.MetadataKeys)
 }
 
 func (p *tracesProcessor) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {

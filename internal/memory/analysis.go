@@ -1,0 +1,72 @@
+package memory
+
+import (
+	"context"
+
+	"go.uber.org/zap"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/recall"
+	"github.com/culprit/culprit/internal/memory/recommend"
+	"github.com/culprit/culprit/internal/memory/reword"
+	"github.com/culprit/culprit/internal/memory/store"
+)
+
+// Analysis is a recommendation, and what was recalled for it.
+type Analysis struct {
+	Problem string `json:"problem"`
+	Agent   string `json:"agent,omitempty"`
+	// Incident is the problem's current incident on the agent, if there is one.
+	Incident string `json:"incident,omitempty"`
+	recommend.Recommendation
+	Similar  []recall.Similar `json:"similar"`
+	Searched recall.Searched  `json:"searched"`
+	// Reworded is a model's account of the above. Only Reword sets it.
+	Reworded string `json:"reworded,omitempty"`
+}
+
+// Recommend analyses a stored problem for an agent, or with none for the fleet.
+func (f Fleet) Recommend(ctx context.Context, id, agent string) (analysis Analysis, err error) {
+	err = f.withProblem(ctx, func() error {
+		var p model.Problem
+		err := f.Read(ctx, func(s store.Scope) (err error) { p, err = findProblem(s, id); return err })
+		if err == nil {
+			analysis, err = f.Analyze(ctx, p, agent)
+		}
+		return err
+	})
+	return analysis, err
+}
+
+// Analyze stores nothing. It needs only the ID, Category and Wording of p, which Describe or a verdict can give.
+func (f Fleet) Analyze(ctx context.Context, p model.Problem, agent string) (analysis Analysis, err error) {
+	meanings := f.meanings(ctx, p)
+	err = f.Read(ctx, func(s store.Scope) error {
+		agent, err := optionalAgent(s, agent)
+		if err != nil {
+			return err
+		}
+		now := f.Now()
+		recalled := recall.NewSearch(s, p, meanings).For(agent, now)
+		analysis = Analysis{
+			Problem: p.ID, Agent: agent, Incident: recalled.Incident, Similar: recalled.Similar, Searched: recalled.Searched,
+			Recommendation: recommend.From(recalled.Attempts, agent, now),
+		}
+		return nil
+	})
+	return analysis, err
+}
+
+// Reword sets Reworded, if a model is configured and its text keeps to the evidence. It changes nothing else.
+func (f Fleet) Reword(ctx context.Context, analysis *Analysis) {
+	if f.m.options.Writer == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, modelTimeout)
+	defer cancel()
+	var err error
+	if analysis.Reworded, err = reword.With(ctx, f.m.options.Writer, &analysis.Recommendation); err != nil {
+		f.m.options.Monitor.Failed("reword")
+		f.m.options.Logger.Warn("The model's wording of a recommendation was dropped", zap.Error(err))
+	}
+}

@@ -1,0 +1,172 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/store"
+)
+
+// NewAttempt is a fix that someone has tried.
+type NewAttempt struct {
+	// Agent may be left out when only one has had the problem.
+	Agent string `json:"agent"`
+	model.Report
+	// Key makes a repeat of the request return the first attempt.
+	Key string `json:"idempotency_key"`
+}
+
+// Record adds an attempt to the agent's current incident. It is durable when Record returns, and the next verdict
+// takes it into account. Created is false when the key had been used for the same request.
+func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, created bool, err error) {
+	if err := cleanReport(&n.Report); err != nil {
+		return a, false, err
+	}
+	if len(n.Key) > maxKeyBytes {
+		return a, false, model.Errorf(model.ErrInvalid, "the idempotency key may have %d bytes", maxKeyBytes)
+	}
+	digest := model.Fingerprint(problem, n.Agent, fmt.Sprintf("%#v", n.Report))
+	err = f.withProblem(ctx, func() error {
+		return f.write(ctx, func(l *ledger) error {
+			if first, repeated := l.AttemptWithKey(n.Key); repeated {
+				if a = first; a.Digest != digest {
+					return model.Errorf(model.ErrConflict, "this idempotency key was used for another request, which made attempt %s", a.ID)
+				}
+				return nil
+			}
+			incident, err := l.incidentFor(problem, n.Agent)
+			if err != nil {
+				return err
+			}
+			a = model.Attempt{
+				ID: newID(), Incident: incident.ID, Problem: problem, Agent: incident.Agent, Report: n.Report, At: l.now, Key: n.Key, Digest: digest,
+			}
+			if fix := adviceFor(l.Advice(problem), a.Agent).Fix; fix != nil {
+				a.Advised = fix.Name
+			}
+			l.PutAttempt(&a)
+			l.review(incident, a.ID, l.now)
+			created = true
+			return nil
+		})
+	})
+	if err != nil {
+		return model.Attempt{}, false, err
+	}
+	f.m.refreshProblem(ctx, f.tenant, problem)
+	return a, created, nil
+}
+
+func (l *ledger) incidentFor(problem, agentName string) (*model.Incident, error) {
+	if _, err := findProblem(l.Scope, problem); err != nil {
+		return nil, err
+	}
+	if agentName == "" {
+		agents := l.AgentsWith(problem)
+		if len(agents) != 1 {
+			return nil, model.Errorf(model.ErrInvalid, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
+		}
+		agentName = agents[0]
+	}
+	agent, err := findAgent(l.Scope, agentName)
+	if err != nil {
+		return nil, err
+	}
+	if incident := l.current(problem, agent.ID); incident != nil {
+		return incident, nil
+	}
+	return l.open(newID(), problem, agent.ID, l.now, model.Reported), nil
+}
+
+// Amendment corrects an attempt. A nil field stays as it is.
+type Amendment struct {
+	Fix     *string        `json:"fix"`
+	Kind    *string        `json:"kind"`
+	Outcome *model.Outcome `json:"outcome"`
+	Cause   *string        `json:"cause"`
+	Notes   *string        `json:"notes"`
+	Minutes *float64       `json:"minutes"`
+	Version *string        `json:"version"`
+}
+
+// Amend corrects an attempt. An outcome given here overrules traffic for good.
+func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a model.Attempt, err error) {
+	err = f.write(ctx, func(l *ledger) error {
+		before, err := findAttempt(l.Scope, id)
+		if err != nil {
+			return err
+		}
+		a = before
+		set(&a.Fix, change.Fix)
+		set(&a.Kind, change.Kind)
+		set(&a.Cause, change.Cause)
+		set(&a.Notes, change.Notes)
+		set(&a.Minutes, change.Minutes)
+		set(&a.Version, change.Version)
+		if change.Outcome != nil {
+			a.Outcome, a.Observed, a.Overruled = *change.Outcome, false, true
+		} else if a.Observed && a.Version != before.Version {
+			a.Outcome, a.Observed, a.Observation = model.Unknown, false, ""
+		}
+		if err := cleanReport(&a.Report); err != nil {
+			return err
+		}
+		l.replaceAttempt(&before, &a)
+		return nil
+	})
+	if err != nil {
+		return model.Attempt{}, err
+	}
+	f.m.refreshProblem(ctx, f.tenant, a.Problem)
+	return a, nil
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (l *ledger) replaceAttempt(before, after *model.Attempt) {
+	l.PutAttempt(after)
+	if incident := l.incident(after.Incident); incident != nil && after.Outcome != before.Outcome {
+		l.review(incident, after.ID, l.now)
+	} else if after.Fix != before.Fix {
+		l.stale[after.Problem] = true
+	}
+}
+
+// Attempt finds one attempt.
+func (f Fleet) Attempt(ctx context.Context, id string) (a model.Attempt, err error) {
+	err = f.Read(ctx, func(s store.Scope) (err error) { a, err = findAttempt(s, id); return err })
+	return a, err
+}
+
+func findAttempt(s store.Scope, id string) (model.Attempt, error) {
+	a, found := s.Attempt(id)
+	if !found {
+		return a, model.Errorf(model.ErrNotFound, "there is no attempt %.80q", id)
+	}
+	return a, nil
+}
+
+// AttemptList is a page of attempts, the latest first.
+type AttemptList struct {
+	Attempts []model.Attempt `json:"attempts"`
+	Next     int             `json:"next_offset,omitempty"`
+}
+
+// Attempts lists what has been tried on a problem.
+func (f Fleet) Attempts(ctx context.Context, problem string, page Page) (list AttemptList, err error) {
+	if page, err = page.checked(); err != nil {
+		return list, err
+	}
+	err = f.Read(ctx, func(s store.Scope) error {
+		_, err := findProblem(s, problem)
+		list.Attempts, list.Next = cut(s.AttemptsAt(problem, page.Limit+1, page.Offset), page)
+		return err
+	})
+	return list, err
+}

@@ -1,0 +1,93 @@
+package memory
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/store"
+)
+
+// Fleet is all the agents of one tenant. Its errors are of the kinds that package model lists.
+// Wherever a method takes an agent, an id will do, or a label or name that only one agent has.
+type Fleet struct {
+	m      *Memory
+	tenant string
+}
+
+// Fleet takes the tenant as the processor encodes it. Without tenants it is empty.
+func (m *Memory) Fleet(tenant string) Fleet { return Fleet{m, tenant} }
+
+// Now is the memory's clock.
+func (f Fleet) Now() time.Time { return f.m.now() }
+
+// Read lets other packages run queries of their own on this tenant's rows, with store.Rows.
+func (f Fleet) Read(ctx context.Context, work func(store.Scope) error) error {
+	return f.m.db.Read(ctx, func(tx *store.Tx) error { return work(tx.Tenant(f.tenant)) })
+}
+
+func (f Fleet) write(ctx context.Context, work func(*ledger) error) error {
+	return f.m.db.Write(ctx, func(tx *store.Tx) error {
+		l := newLedger(tx.Tenant(f.tenant), f.m.now())
+		if err := work(l); err != nil {
+			return err
+		}
+		l.close()
+		return nil
+	})
+}
+
+// Agents lists the fleet by name.
+func (f Fleet) Agents(ctx context.Context) (agents []model.Agent, err error) {
+	err = f.Read(ctx, func(s store.Scope) error { agents = s.Agents(); return nil })
+	return agents, err
+}
+
+// AgentDetail is an agent and its latest incidents.
+type AgentDetail struct {
+	model.Agent
+	Incidents []model.Incident `json:"incidents"`
+}
+
+// Agent describes one agent.
+func (f Fleet) Agent(ctx context.Context, agent string) (detail AgentDetail, err error) {
+	err = f.Read(ctx, func(s store.Scope) (err error) {
+		detail.Agent, err = findAgent(s, agent)
+		detail.Incidents = s.IncidentsOn(detail.ID, MaxPage)
+		return err
+	})
+	return detail, err
+}
+
+func findAgent(s store.Scope, name string) (model.Agent, error) {
+	if agent, found := s.Agent(name); found {
+		return agent, nil
+	}
+	var matches []model.Agent
+	var labels []string
+	for _, a := range s.Agents() {
+		if a.Label() == name {
+			return a, nil
+		}
+		if name != "" && (a.Name == name || a.Service == name || a.Service+"/"+a.Name == name) {
+			matches, labels = append(matches, a), append(labels, a.Label())
+		}
+	}
+	switch len(matches) {
+	case 0:
+		return model.Agent{}, model.Errorf(model.ErrNotFound, "there is no agent %.80q", name)
+	case 1:
+		return matches[0], nil
+	}
+	return model.Agent{}, model.Errorf(model.ErrInvalid, "agent %.80q could be any of %.500s", name, strings.Join(labels, ", "))
+}
+
+// optionalAgent returns model.AnyAgent for the empty name.
+func optionalAgent(s store.Scope, name string) (id string, err error) {
+	if name == "" {
+		return model.AnyAgent, nil
+	}
+	agent, err := findAgent(s, name)
+	return agent.ID, err
+}

@@ -1,0 +1,158 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// Imported counts what an import did.
+type Imported struct {
+	Incidents int `json:"incidents"`
+	Attempts  int `json:"attempts"`
+	// Known counts the rows that were stored already.
+	Known int `json:"known"`
+}
+
+// pastRow is a row that has been checked, with its ids.
+type pastRow struct {
+	model.HistoryRow
+	problem           model.Problem
+	agent             model.Agent
+	incident, attempt string
+}
+
+// Import stores past incidents, all or none. A file that is imported again adds nothing.
+func (f Fleet) Import(ctx context.Context, rows []model.HistoryRow) (done Imported, err error) {
+	past, repeats := make([]pastRow, len(rows)), map[string]int{}
+	for i, row := range rows {
+		if past[i], err = checkRow(row, f.Now(), repeats); err != nil {
+			return done, model.Errorf(model.ErrInvalid, "line %d: %s", cmp.Or(row.Line, i+1), err)
+		}
+	}
+	slices.SortStableFunc(past, func(a, b pastRow) int { return a.Date.Compare(b.Date) })
+	err = f.write(ctx, func(l *ledger) error {
+		for i := range past {
+			l.importRow(&past[i], &done)
+		}
+		return nil
+	})
+	if err != nil {
+		return Imported{}, err
+	}
+	return done, nil
+}
+
+// checkRow derives ids from the row's content, and from how often the same content came before it.
+func checkRow(row model.HistoryRow, now time.Time, repeats map[string]int) (past pastRow, err error) {
+	const clockSkew = 24 * time.Hour
+	if row.Date.After(now.Add(clockSkew)) {
+		return past, fmt.Errorf("the date %s lies in the future", row.Date.Format(time.DateOnly))
+	}
+	if past.problem, err = Describe(row.Description, row.Category); err != nil {
+		return past, err
+	}
+	if row.ProblemID != "" {
+		if past.problem.ID, err = hexID("problem_id", row.ProblemID, spanDigits); err != nil {
+			return past, err
+		}
+	}
+	if hasAttempt := row.Fix != "" || row.Outcome != "" && row.Outcome != model.Unknown; hasAttempt {
+		err = cleanReport(&row.Report)
+	}
+	if err = errors.Join(err,
+		cleanLine("service", &row.Service, verdict.MaxNameBytes), cleanLine("agent", &row.Agent, verdict.MaxNameBytes),
+		cleanLine("environment", &row.Environment, verdict.MaxNameBytes), cleanText("wording", &row.Wording, MaxTextBytes),
+		cleanLine("attempt_id", &row.ID, maxKeyBytes),
+	); err != nil {
+		return past, err
+	}
+	past.problem.Wording = cmp.Or(row.Wording, past.problem.Wording)
+	past.agent = model.NewAgent(row.Service, row.Agent, row.Environment)
+	past.incident = model.Fingerprint(past.problem.ID, past.agent.ID, cmp.Or(row.Incident, row.Date.Format(time.DateOnly)))
+	content := model.Fingerprint(past.incident, model.FixKey(row.Fix), row.Date.Format(time.RFC3339))
+	repeats[content]++
+	past.attempt = cmp.Or(row.ID, content+"-"+strconv.Itoa(repeats[content]))
+	if row.Date.IsZero() || row.Date.After(now) {
+		row.Date = now
+	}
+	if row.Source != model.Synthetic {
+		row.Source = model.Imported
+	}
+	past.HistoryRow = row
+	return past, nil
+}
+
+func (l *ledger) importRow(row *pastRow, done *Imported) {
+	_, isKnown := l.Attempt(row.attempt)
+	// An export names its incidents by their ids, which count only for the same problem on the same agent.
+	incident := l.incident(row.Incident)
+	if incident == nil || incident.Problem != row.problem.ID || incident.Agent != row.agent.ID {
+		incident = l.incident(row.incident)
+	}
+	if isKnown || incident != nil && row.Fix == "" {
+		done.Known++
+		return
+	}
+	l.addAgent(row.agent)
+	p := l.problem(row.problem, row.Date)
+	if incident == nil {
+		incident = l.open(row.incident, p.ID, row.agent.ID, row.Date, row.Source)
+		done.Incidents++
+	}
+	sight(p, incident, row.Date)
+	if row.Fix != "" {
+		l.PutAttempt(&model.Attempt{
+			ID: row.attempt, Incident: incident.ID, Problem: p.ID, Agent: row.agent.ID, Report: row.Report, At: row.Date,
+			Observed: row.Observed && row.Outcome != model.Unknown,
+		})
+		l.review(incident, row.attempt, row.Date)
+		done.Attempts++
+	}
+}
+
+// Export lists every attempt with its incident, and every incident that has none, as Import takes them.
+func (f Fleet) Export(ctx context.Context) (rows []model.HistoryRow, err error) {
+	err = f.Read(ctx, func(s store.Scope) error {
+		attempts := map[string][]model.Attempt{}
+		for _, a := range s.AllAttempts() {
+			attempts[a.Incident] = append(attempts[a.Incident], a)
+		}
+		incidents, ids := s.AllIncidents(), []string{}
+		for _, incident := range incidents {
+			ids = append(ids, incident.Problem)
+		}
+		slices.Sort(ids)
+		problems, agents := s.ProblemsByID(slices.Compact(ids)), map[string]model.Agent{}
+		for _, agent := range s.Agents() {
+			agents[agent.ID] = agent
+		}
+		for _, incident := range incidents {
+			p, agent := problems[incident.Problem], agents[incident.Agent]
+			row := model.HistoryRow{
+				Incident: incident.ID, Date: incident.FirstSeen, Service: agent.Service, Agent: agent.Name, Environment: agent.Environment,
+				ProblemID: p.ID, Category: p.Category, Description: p.Summary, Source: incident.Source,
+			}
+			if p.Wording != p.Summary {
+				row.Wording = p.Wording
+			}
+			if len(attempts[incident.ID]) == 0 {
+				rows = append(rows, row)
+			}
+			for _, a := range attempts[incident.ID] {
+				row.ID, row.Date, row.Report, row.Observed = a.ID, a.At, a.Report, a.Observed
+				rows = append(rows, row)
+			}
+		}
+		return nil
+	})
+	return rows, err
+}

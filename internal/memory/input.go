@@ -1,0 +1,88 @@
+package memory
+
+import (
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// Limits on what people send.
+const (
+	DefaultPage  = 50
+	MaxPage      = 500
+	MaxTextBytes = 64 << 10
+	maxKeyBytes  = 255
+	maxMinutes   = 366 * 24 * 60
+)
+
+// Page selects part of a list. The zero value is the first DefaultPage items.
+type Page struct{ Limit, Offset int }
+
+func (p Page) checked() (Page, error) {
+	if p.Limit < 0 || p.Limit > MaxPage || p.Offset < 0 {
+		return p, model.Errorf(model.ErrInvalid, "limit must be from 1 to %d, and offset 0 or more", MaxPage)
+	}
+	return Page{cmp.Or(p.Limit, DefaultPage), p.Offset}, nil
+}
+
+// cut takes a list that was read with one item too many, and returns the offset of the next page, or 0.
+func cut[T any](items []T, p Page) (page []T, next int) {
+	if len(items) > p.Limit {
+		return items[:p.Limit], p.Offset + p.Limit
+	}
+	return items, 0
+}
+
+// cleanText trims a person's text and masks the secrets in it.
+func cleanText(field string, text *string, limit int) error {
+	trimmed := strings.TrimSpace(*text)
+	if len(trimmed) > limit {
+		return model.Errorf(model.ErrInvalid, "%s has %d bytes, and may have %d", field, len(trimmed), limit)
+	}
+	if *text = trimmed; trimmed != "" {
+		*text = new(secret.Masker).Quote(trimmed, limit)
+	}
+	return nil
+}
+
+// cleanLine is cleanText for a name, which is kept on one line.
+func cleanLine(field string, text *string, limit int) error {
+	*text = strings.Join(strings.Fields(*text), " ")
+	return cleanText(field, text, limit)
+}
+
+func cleanReport(r *model.Report) error {
+	r.Outcome, r.Kind = cmp.Or(r.Outcome, model.Unknown), strings.ToLower(r.Kind)
+	if err := cleanLine("fix", &r.Fix, verdict.MaxFixBytes); err != nil {
+		return model.Errorf(model.ErrInvalid, "%s; give it a short name, and put the rest in notes", err)
+	}
+	switch {
+	case model.FixKey(r.Fix) == "":
+		return model.Errorf(model.ErrInvalid, "fix is required: say in a few words what was tried")
+	case !slices.Contains(model.Outcomes, r.Outcome):
+		return model.Errorf(model.ErrInvalid, "outcome must be success, partial, failed or unknown, not %.40q", r.Outcome)
+	case r.Minutes < 0 || r.Minutes > maxMinutes || math.IsNaN(r.Minutes):
+		return model.Errorf(model.ErrInvalid, "minutes must be from 0 to %d", maxMinutes)
+	}
+	return errors.Join(
+		cleanLine("kind", &r.Kind, verdict.MaxNameBytes), cleanLine("version", &r.Version, verdict.MaxNameBytes),
+		cleanText("cause", &r.Cause, MaxTextBytes), cleanText("notes", &r.Notes, MaxTextBytes),
+	)
+}
+
+// hexID takes an id as trace viewers show it: in either case, perhaps with dashes or without its leading zeros.
+func hexID(field, id string, digits int) (string, error) {
+	bare := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(id), "-", "")), "0x")
+	padded := strings.Repeat("0", max(0, digits-len(bare))) + bare
+	if _, err := hex.DecodeString(padded); err != nil || bare == "" || len(padded) != digits {
+		return "", model.Errorf(model.ErrInvalid, "%s must be %d hex digits, not %.80q", field, digits, id)
+	}
+	return padded, nil
+}

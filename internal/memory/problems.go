@@ -1,0 +1,161 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/recall"
+	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// ProblemFilter selects problems. Empty fields select all.
+type ProblemFilter struct {
+	Agent, Category string
+	// Since leaves out the problems last seen before it.
+	Since time.Time
+	Page
+}
+
+// ProblemList is a page of problems, the latest first.
+type ProblemList struct {
+	Problems []model.Problem `json:"problems"`
+	// Next is the offset of the next page, or 0 if this is the last.
+	Next int `json:"next_offset,omitempty"`
+}
+
+// Problems lists problems.
+func (f Fleet) Problems(ctx context.Context, filter ProblemFilter) (list ProblemList, err error) {
+	page, err := filter.checked()
+	if err != nil {
+		return list, err
+	}
+	err = f.Read(ctx, func(s store.Scope) error {
+		agent, err := optionalAgent(s, filter.Agent)
+		if err != nil {
+			return err
+		}
+		list.Problems, list.Next = cut(s.Problems(store.ProblemFilter{
+			Agent: agent, Category: filter.Category, Since: filter.Since, Limit: page.Limit + 1, Offset: page.Offset,
+		}), page)
+		for i := range list.Problems {
+			list.Problems[i].Agents = s.AgentsWith(list.Problems[i].ID)
+		}
+		return nil
+	})
+	return list, err
+}
+
+// ProblemDetail is a problem with its latest incidents and examples.
+type ProblemDetail struct {
+	model.Problem
+	Incidents []model.Incident `json:"incidents"`
+	Examples  []model.Example  `json:"examples"`
+}
+
+// Problem describes one problem. If agent is set, the examples are that agent's.
+func (f Fleet) Problem(ctx context.Context, id, agent string) (detail ProblemDetail, err error) {
+	err = f.Read(ctx, func(s store.Scope) (err error) {
+		if detail.Problem, err = findProblem(s, id); err != nil {
+			return err
+		}
+		agent, err := optionalAgent(s, agent)
+		detail.Agents, detail.Incidents, detail.Examples = s.AgentsWith(id), s.IncidentsOf(id, MaxPage), s.Examples(id, agent, maxExamples)
+		return err
+	})
+	return detail, err
+}
+
+func findProblem(s store.Scope, id string) (model.Problem, error) {
+	p, found := s.Problem(id)
+	if !found {
+		return p, model.Errorf(model.ErrNotFound, "there is no problem %.80q", id)
+	}
+	return p, nil
+}
+
+// withProblem runs work, and again if it found nothing while runs were still queued. So a person who acts on a
+// verdict at once is not told that its problem is unknown.
+func (f Fleet) withProblem(ctx context.Context, work func() error) error {
+	queued := f.m.queue.length() > 0
+	err := work()
+	if queued && errors.Is(err, model.ErrNotFound) {
+		if err = f.m.Flush(ctx); err == nil {
+			err = work()
+		}
+	}
+	return err
+}
+
+// Mute keeps a problem out of Slack and Alertmanager until a time. The zero time ends the mute.
+func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p model.Problem, err error) {
+	if !until.IsZero() && !until.After(f.Now()) {
+		return p, model.Errorf(model.ErrInvalid, "until must lie in the future, and %s does not", until.Format(time.RFC3339))
+	}
+	err = f.withProblem(ctx, func() error {
+		return f.write(ctx, func(l *ledger) (err error) {
+			if p, err = findProblem(l.Scope, id); err != nil {
+				return err
+			}
+			p.MutedUntil, p.Agents = until.UTC().Truncate(time.Millisecond), l.AgentsWith(id)
+			l.PutProblem(&p)
+			l.Publish(id, l.Advice(id))
+			return nil
+		})
+	})
+	if err == nil {
+		f.m.attempt(ctx, "snapshot", f.m.loadSnapshot)
+	}
+	return p, err
+}
+
+// Describe turns a person's words into a problem, which is not stored yet. The same words with another date or id
+// give the same problem. The category is optional.
+func Describe(description, category string) (model.Problem, error) {
+	category = strings.ToLower(category)
+	if err := errors.Join(cleanText("description", &description, MaxTextBytes), cleanLine("category", &category, verdict.MaxNameBytes)); err != nil {
+		return model.Problem{}, err
+	}
+	if description == "" {
+		return model.Problem{}, model.Errorf(model.ErrInvalid, "description is required: say what goes wrong")
+	}
+	identity := recall.TermsOf(category, description)
+	if len(identity.Words()) == 0 && len(identity.SymptomNames()) == 0 {
+		identity = []string{strings.ToLower(description)}
+	}
+	return model.Problem{
+		ID: model.Fingerprint(identity...), Category: category, Wording: description,
+		Summary: secret.Cap(strings.Join(strings.Fields(description), " "), verdict.MaxSummaryBytes),
+	}, nil
+}
+
+// Report stores a problem that a person describes, with an incident on an agent, so that attempts can be recorded.
+// An agent that is not known is created as a service of that name.
+func (f Fleet) Report(ctx context.Context, described model.Problem, agentName string) (p model.Problem, err error) {
+	if err := cleanLine("agent", &agentName, 3*verdict.MaxNameBytes); err != nil {
+		return p, err
+	}
+	err = f.write(ctx, func(l *ledger) error {
+		agent, err := findAgent(l.Scope, cmp.Or(agentName, model.Agent{}.Label()))
+		if errors.Is(err, model.ErrNotFound) {
+			agent, err = model.NewAgent(agentName, "", ""), nil
+			l.addAgent(agent)
+		}
+		if err != nil {
+			return err
+		}
+		stored := l.problem(described, l.now)
+		incident := l.episode(stored.ID, agent.ID, l.now, model.Reported)
+		sight(stored, incident, l.now)
+		l.PutIncident(incident)
+		p = *stored
+		p.Agents = l.AgentsWith(p.ID)
+		return nil
+	})
+	return p, err
+}

@@ -1,0 +1,176 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+const traceDigits, spanDigits, maxCauses = 32, 16, 100
+
+// RunDetail is all that is stored of a run.
+type RunDetail struct {
+	model.Run
+	// Suspects is empty once the run's diagnosis has been forgotten. Those of a run that did not fail are left out.
+	Suspects   []verdict.Suspect `json:"suspects"`
+	Example    *model.Example    `json:"example,omitempty"`
+	Correction *model.Correction `json:"correction,omitempty"`
+}
+
+// Run describes one run.
+func (f Fleet) Run(ctx context.Context, traceID string) (detail RunDetail, err error) {
+	if traceID, err = hexID("the trace id", traceID, traceDigits); err != nil {
+		return detail, err
+	}
+	err = f.withProblem(ctx, func() error {
+		return f.Read(ctx, func(s store.Scope) (err error) {
+			if detail.Run, err = findRun(s, traceID); err != nil {
+				return err
+			}
+			if detail.Suspects = []verdict.Suspect{}; !isTrouble(detail.Outcome) {
+				detail.Diagnosis = nil
+			}
+			if example, found := s.Example(traceID); found {
+				detail.Example, detail.Suspects = &example, example.Verdict.Suspects
+			} else if detail.Diagnosis != nil {
+				detail.Suspects = detail.Diagnosis.Suspects
+			}
+			if correction, found := s.Correction(traceID); found {
+				detail.Correction = &correction
+			}
+			return nil
+		})
+	})
+	return detail, err
+}
+
+func findRun(s store.Scope, traceID string) (model.Run, error) {
+	r, found := s.Run(traceID)
+	if !found {
+		return r, model.Errorf(model.ErrNotFound, "there is no run with trace id %s; it may not be complete yet, or have expired", traceID)
+	}
+	return r, nil
+}
+
+// ReportOutcome takes a thumbs-up or a thumbs-down. A run that is said to have failed joins the problem of its
+// likeliest cause, and the reply has its suspects.
+func (f Fleet) ReportOutcome(ctx context.Context, traceID string, failed bool, notes string) (RunDetail, error) {
+	return f.Correct(ctx, model.Correction{TraceID: traceID, Failed: failed, Notes: notes})
+}
+
+// Correct records what a person says of a run, and counts the run accordingly. Causes, a category and notes that an
+// earlier correction gave are kept unless they are given again.
+func (f Fleet) Correct(ctx context.Context, c model.Correction) (RunDetail, error) {
+	if err := cleanCorrection(&c); err != nil {
+		return RunDetail{}, err
+	}
+	err := f.withProblem(ctx, func() error {
+		return f.write(ctx, func(l *ledger) error {
+			r, err := findRun(l.Scope, c.TraceID)
+			if err != nil {
+				return err
+			}
+			if earlier, found := l.Correction(c.TraceID); found && earlier.Failed == c.Failed {
+				c.Category, c.Notes = cmp.Or(c.Category, earlier.Category), cmp.Or(c.Notes, earlier.Notes)
+				if c.Causes == nil {
+					c.Causes = earlier.Causes
+				}
+			}
+			c.At, c.Conversation = l.now, r.Conversation
+			l.PutCorrection(&c)
+			l.recount(&r, c.Failed)
+			return nil
+		})
+	})
+	if err != nil {
+		return RunDetail{}, err
+	}
+	return f.Run(ctx, c.TraceID)
+}
+
+func (l *ledger) recount(r *model.Run, failed bool) {
+	switch r.Corrected = true; {
+	case failed && r.Incident != "":
+		l.counts[cellOf(r)]--
+		r.Outcome = verdict.OutcomeFailed
+		l.counts[cellOf(r)]++
+	case failed || r.Outcome != verdict.OutcomeRecovered:
+		l.uncount(r)
+		if r.Outcome = verdict.OutcomeOK; failed {
+			r.Outcome = verdict.OutcomeFailed
+		}
+		l.count(r)
+	}
+	l.PutRun(r)
+}
+
+func cleanCorrection(c *model.Correction) (err error) {
+	if c.TraceID, err = hexID("the trace id", c.TraceID, traceDigits); err != nil {
+		return err
+	}
+	if len(c.Causes) > 0 && !c.Failed || len(c.Causes) > maxCauses {
+		return model.Errorf(model.ErrInvalid, "root_cause_span_ids may hold up to %d ids, and only for a run that failed", maxCauses)
+	}
+	c.Causes = slices.Clone(c.Causes)
+	for i, id := range c.Causes {
+		if c.Causes[i], err = hexID("each of root_cause_span_ids", id, spanDigits); err != nil {
+			return err
+		}
+	}
+	return errors.Join(cleanLine("category", &c.Category, verdict.MaxNameBytes), cleanText("notes", &c.Notes, MaxTextBytes))
+}
+
+// Labels lists the corrections. As JSON lines they are the labels.jsonl of culprit eval.
+func (f Fleet) Labels(ctx context.Context) (labels []model.Correction, err error) {
+	err = f.Read(ctx, func(s store.Scope) error { labels = s.Corrections(); return nil })
+	return labels, err
+}
+
+// EraseTrace deletes all that is stored of a run, and returns the number of records. It also deletes the examples
+// and diagnoses of the conversation's other turns, which may quote it.
+func (f Fleet) EraseTrace(ctx context.Context, traceID string) (records int, err error) {
+	if traceID, err = hexID("the trace id", traceID, traceDigits); err != nil {
+		return 0, err
+	}
+	return f.erase(ctx, func(l *ledger) int {
+		r, found := l.Run(traceID)
+		records := l.EraseTrace(traceID, l.now)
+		if found {
+			l.uncount(&r)
+			l.ForgetQuotes(r.Conversation)
+		}
+		return records
+	})
+}
+
+// EraseConversation is EraseTrace for every turn of a conversation.
+func (f Fleet) EraseConversation(ctx context.Context, id string) (records int, err error) {
+	if id == "" {
+		return 0, model.Errorf(model.ErrInvalid, "the conversation's id is required")
+	}
+	return f.erase(ctx, func(l *ledger) int {
+		key := link.ConversationKey(id)
+		runs := l.RunsIn(key)
+		records := l.EraseConversation(key, l.now)
+		for i := range runs {
+			l.uncount(&runs[i])
+		}
+		return records
+	})
+}
+
+func (f Fleet) erase(ctx context.Context, work func(*ledger) int) (records int, err error) {
+	if err := f.m.Flush(ctx); err != nil {
+		return 0, err
+	}
+	if err := f.write(ctx, func(l *ledger) error { records = work(l); return nil }); err != nil {
+		return 0, err
+	}
+	return records, f.m.db.Scrub(ctx)
+}

@@ -1,0 +1,87 @@
+// Package settle tells from traffic whether a fix worked. It is a pure function.
+package settle
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+// Rate is a number of runs, and how many of them had the problem.
+type Rate struct{ Runs, Failing int }
+
+// Release is the traffic of one service.version.
+type Release struct {
+	Version string
+	Rate
+}
+
+const (
+	minFailingBefore = 5
+	minRunsAfter     = 20
+	// cured and eased are shares of the earlier rate.
+	cured, eased = 0.25, 0.75
+)
+
+// Decide judges the attempt that ships in version, and says on what grounds. Releases are in the order of their
+// first runs. The releases that ship other attempts bound the comparison, so no attempt takes another's credit.
+func Decide(releases []Release, version string, attempted []string) (model.Outcome, string) {
+	at := slices.IndexFunc(releases, func(r Release) bool { return r.Version == version })
+	if at < 0 {
+		return model.Unknown, fmt.Sprintf("no run of version %s has been seen yet", version)
+	}
+	var before, after Rate
+	for _, r := range slices.Backward(releases[:at]) {
+		if before.add(r.Rate); slices.Contains(attempted, r.Version) {
+			break
+		}
+	}
+	for _, r := range releases[at:] {
+		if r.Version != version && slices.Contains(attempted, r.Version) {
+			break
+		}
+		after.add(r.Rate)
+	}
+	grounds := fmt.Sprintf("%d of %d runs had the problem before version %s, and %d of %d since", before.Failing, before.Runs, version, after.Failing, after.Runs)
+	outcome := compare(before, after)
+	if outcome == model.Unknown {
+		grounds += "; too few to tell"
+	}
+	return outcome, grounds
+}
+
+func (r *Rate) add(more Rate) { r.Runs, r.Failing = r.Runs+more.Runs, r.Failing+more.Failing }
+
+func (r Rate) value() float64 { return float64(r.Failing) / float64(r.Runs) }
+
+func compare(before, after Rate) model.Outcome {
+	if before.Failing < minFailingBefore || after.Runs < minRunsAfter {
+		return model.Unknown
+	}
+	was := before.value()
+	wasLow, _ := Wilson(before.Failing, before.Runs)
+	low, high := Wilson(after.Failing, after.Runs)
+	switch fell := high < wasLow; {
+	case fell && high <= cured*was:
+		return model.Success
+	case fell && low > cured*was && after.value() <= eased*was:
+		return model.Partial
+	case low > was/2 && after.value() > eased*was && after.Failing >= minFailingBefore:
+		return model.Failed
+	}
+	return model.Unknown
+}
+
+// Wilson is the 95% Wilson score interval for so many hits in n trials.
+func Wilson(hits, n int) (low, high float64) {
+	if n == 0 {
+		return 0, 1
+	}
+	const z = 1.959964
+	p, trials := float64(hits)/float64(n), float64(n)
+	centre, scale := p+z*z/(2*trials), 1+z*z/trials
+	margin := z * math.Sqrt(p*(1-p)/trials+z*z/(4*trials*trials))
+	return max(0, (centre-margin)/scale), min(1, (centre+margin)/scale)
+}

@@ -1,0 +1,96 @@
+// Package store keeps the memory in SQLite or PostgreSQL. Its SQL is the same for both, but for what is in dialect.go.
+//
+// Work is done in a Read or a Write. Their statements return no errors: the first failure silences the rest,
+// and is the error of the whole, wrapped in model.ErrUnavailable.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+// DB is safe for concurrent use, also by several processes.
+type DB struct {
+	dialect        *dialect
+	reader, writer *sql.DB
+	migrated       atomic.Bool
+	migrating      chan struct{}
+}
+
+// Open takes a file's path or a postgres:// URL. It creates the file, but does not connect yet.
+func Open(database string) (*DB, error) {
+	db := &DB{dialect: &sqliteDialect, migrating: make(chan struct{}, 1)}
+	if IsServer(database) {
+		db.dialect = &postgresDialect
+	}
+	var err error
+	if db.reader, db.writer, err = db.dialect.open(database); err != nil {
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close ends all connections.
+func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+
+// Read runs work that only reads. Each statement sees what was committed before it began.
+func (db *DB) Read(ctx context.Context, work func(*Tx) error) error {
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	tx := &Tx{ctx: ctx, dialect: db.dialect, on: db.reader}
+	return tx.result(work(tx))
+}
+
+// Write runs work in one transaction, which is durable when Write returns nil and undone otherwise.
+// Writers take turns, across all processes, so work may read a row and then change it.
+func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	transaction, err := db.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer transaction.Rollback() //nolint:errcheck // It fails after every commit.
+	tx := &Tx{ctx: ctx, dialect: db.dialect, on: transaction}
+	if db.dialect.prepares {
+		tx.on = &preparing{tx: transaction, statements: map[string]*sql.Stmt{}}
+	}
+	if db.dialect.takeTurn != "" {
+		tx.exec(db.dialect.takeTurn)
+	}
+	if err := tx.result(work(tx)); err != nil {
+		return err
+	}
+	return unavailable(transaction.Commit())
+}
+
+// Ping returns nil if the database answers.
+func (db *DB) Ping(ctx context.Context) error {
+	return db.Read(ctx, func(tx *Tx) error {
+		tx.exec(`SELECT latest FROM advice_sequence`)
+		return nil
+	})
+}
+
+// Scrub removes the copies of deleted rows that the database's own log still holds, where a client can.
+func (db *DB) Scrub(ctx context.Context) error {
+	if db.dialect.scrub == "" {
+		return nil
+	}
+	_, err := db.writer.ExecContext(ctx, db.dialect.scrub)
+	return unavailable(err)
+}
+
+func unavailable(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w: %w", model.ErrUnavailable, err)
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"cmp"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // Registers the driver.
+)
+
+// dialect is all that differs between the two databases.
+type dialect struct {
+	name  string
+	goose goose.Dialect
+	open  func(database string) (reader, writer *sql.DB, err error)
+	// prepares is set when the driver does not cache statements by itself.
+	prepares bool
+	// takeTurn makes other writers wait until the transaction ends.
+	takeTurn string
+	scrub    string
+	// matches is the condition on problem_search for the query in $2, and byRank puts the best matches first.
+	matches, byRank string
+	and, or         string
+}
+
+var sqliteDialect = dialect{
+	name: "sqlite", goose: goose.DialectSQLite3, open: openSQLite, prepares: true,
+	scrub:   `PRAGMA wal_checkpoint(TRUNCATE)`,
+	matches: `problem_search MATCH $2`, byRank: `bm25(problem_search)`, and: " AND ", or: " OR ",
+}
+
+var postgresDialect = dialect{
+	name: "postgres", goose: goose.DialectPostgres, open: openPostgres,
+	takeTurn: `SELECT pg_advisory_xact_lock(hashtext('culprit ' || current_schema()))`,
+	matches:  `document @@ to_tsquery('simple', $2)`, byRank: `ts_rank(document, to_tsquery('simple', $2), 1) DESC`, and: " & ", or: " | ",
+}
+
+const maxReaders = 8
+
+// IsServer reports whether database names a PostgreSQL server rather than a file.
+func IsServer(database string) bool {
+	return strings.HasPrefix(database, "postgres://") || strings.HasPrefix(database, "postgresql://")
+}
+
+// CheckName returns an error if database can name neither a file nor a server. The error never quotes a password.
+func CheckName(database string) error {
+	switch {
+	case IsServer(database):
+		if _, err := pgx.ParseConfig(database); err != nil {
+			return errors.New("the URL must look like postgres://user:password@host:5432/name, with special characters percent-encoded")
+		}
+	case database == "", database == ":memory:", strings.Contains(database, "://"), strings.Contains(database, "password="):
+		return errors.New("it must be the path of a file, or a URL that begins with postgres://")
+	}
+	return nil
+}
+
+func openSQLite(path string) (reader, writer *sql.DB, err error) {
+	if err := CheckName(path); err != nil {
+		return nil, nil, err
+	}
+	// SQLite would make the file readable by all, and its errors do not name the path. An existing file is not
+	// opened here, since closing it would release the locks that this process holds on it.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		file.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return nil, nil, err
+	}
+	name := "file:" + url.PathEscape(path) + "?_pragma=busy_timeout(10000)&_pragma=cache_size(-8192)"
+	if reader, err = sql.Open("sqlite", name+"&_pragma=query_only(1)"); err != nil {
+		return nil, nil, err
+	}
+	writer, err = sql.Open("sqlite", name+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(1)")
+	if err != nil {
+		return nil, nil, errors.Join(err, reader.Close())
+	}
+	limit(reader, maxReaders)
+	limit(writer, 1)
+	return reader, writer, nil
+}
+
+func openPostgres(address string) (reader, writer *sql.DB, err error) {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		return nil, nil, CheckName(address)
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 5*time.Second)
+	reader, writer = stdlib.OpenDB(*config), stdlib.OpenDB(*config)
+	limit(reader, maxReaders)
+	limit(writer, 2)
+	return reader, writer, nil
+}
+
+func limit(pool *sql.DB, connections int) {
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+}
+
+// query asks for a term of each group. Terms are ASCII letters and digits in lower case, so they need no quoting.
+func (d *dialect) query(groups ...[]string) string {
+	var parts []string
+	for _, group := range groups {
+		parts = append(parts, fmt.Sprintf("(%s)", strings.Join(group, d.or)))
+	}
+	return strings.Join(parts, d.and)
+}

@@ -1,0 +1,37 @@
+package store
+
+import (
+	"cmp"
+	"encoding/binary"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+// CountProblems counts the problems of all tenants.
+func (tx *Tx) CountProblems() int {
+	return cmp.Or(collect(tx, Value[int], `SELECT COUNT(*) FROM problems`)...)
+}
+
+// AllProblems names the problems of all tenants, the latest first.
+func (tx *Tx) AllProblems() []Ref {
+	return collect(tx, refFields, `SELECT tenant, id FROM problems ORDER BY last_seen DESC`)
+}
+
+// Embedding returns nil if the model has not embedded the problem.
+func (s Scope) Embedding(problem, modelName string) []float32 {
+	raw, found := Row(s, Value[[]byte], `SELECT vector FROM embeddings WHERE tenant = $1 AND problem = $2 AND model = $3`, problem, modelName)
+	if !found {
+		return nil
+	}
+	vector := make([]float32, len(raw)/4)
+	_, _ = binary.Decode(raw, binary.LittleEndian, vector) // The sizes agree.
+	return vector
+}
+
+// PutEmbedding does nothing if the problem has been erased meanwhile.
+func (s Scope) PutEmbedding(p *model.Problem, modelName string, vector []float32) {
+	if _, found := s.Problem(p.ID); found {
+		raw, _ := binary.Append(nil, binary.LittleEndian, vector) // The type has a fixed size.
+		s.exec(`INSERT INTO embeddings (tenant, problem, model, vector) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, p.ID, modelName, raw)
+	}
+}

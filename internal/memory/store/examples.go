@@ -1,0 +1,46 @@
+package store
+
+import (
+	"time"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+const exampleColumns = "trace_id, problem, incident, agent, at, conversation, received, verdict, run_view"
+
+func exampleFields(e *model.Example) []any {
+	return []any{&e.TraceID, &e.Problem, &e.Incident, &e.Agent, &e.Time, &e.Conversation, &e.Received, asJSON{&e.Verdict}, asJSON{&e.View}}
+}
+
+var putExample = upsert("examples", exampleColumns)
+
+// PutExample writes an example.
+func (s Scope) PutExample(e *model.Example) { s.exec(putExample, exampleFields(e)...) }
+
+// DropExample deletes a run's example, if it has one.
+func (s Scope) DropExample(traceID string) {
+	s.exec(`DELETE FROM examples WHERE tenant = $1 AND trace_id = $2`, traceID)
+}
+
+// Example finds an example by its trace id.
+func (s Scope) Example(traceID string) (model.Example, bool) {
+	return Row(s, exampleFields, `SELECT `+exampleColumns+` FROM examples WHERE tenant = $1 AND trace_id = $2`, traceID)
+}
+
+// Examples lists the latest examples of a problem, on one agent if that is set.
+func (s Scope) Examples(problem, agent string, limit int) []model.Example {
+	return Rows(s, exampleFields, `SELECT `+exampleColumns+` FROM examples WHERE tenant = $1 AND problem = $2 AND ($3 = '' OR agent = $3)
+		ORDER BY at DESC, trace_id LIMIT $4`, problem, agent, limit)
+}
+
+// Kept is an example without its content.
+type Kept struct {
+	TraceID string
+	Time    time.Time
+}
+
+// KeptFor lists an incident's examples, the oldest first.
+func (s Scope) KeptFor(incident string) []Kept {
+	return Rows(s, func(k *Kept) []any { return []any{&k.TraceID, &k.Time} },
+		`SELECT trace_id, at FROM examples WHERE tenant = $1 AND incident = $2 ORDER BY at`, incident)
+}

@@ -1,0 +1,113 @@
+package transfer
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+// column is one field of a row. The first of its names is ours, and the others are what trackers call it,
+// the likelier first.
+type column struct {
+	names string
+	get   func(*model.HistoryRow) string
+	set   func(*model.HistoryRow, string) error
+}
+
+func (c column) name() string {
+	name, _, _ := strings.Cut(c.names, " ")
+	return name
+}
+
+func textColumn[T ~string](names string, field func(*model.HistoryRow) *T) column {
+	return column{
+		names,
+		func(r *model.HistoryRow) string { return string(*field(r)) },
+		func(r *model.HistoryRow, value string) error { *field(r) = T(value); return nil },
+	}
+}
+
+const dateColumn, descriptionColumn, fixColumn = "date", "description", "fix"
+
+var columns = []column{
+	textColumn("incident incident_id issue_key key ticket number id", func(r *model.HistoryRow) *string { return &r.Incident }),
+	{names: "date at timestamp resolved resolved_at closed_at created created_at opened", get: formatDate},
+	textColumn("service service_name", func(r *model.HistoryRow) *string { return &r.Service }),
+	textColumn("agent agent_name", func(r *model.HistoryRow) *string { return &r.Agent }),
+	textColumn("environment env", func(r *model.HistoryRow) *string { return &r.Environment }),
+	textColumn("category", func(r *model.HistoryRow) *string { return &r.Category }),
+	textColumn("description problem summary title error symptom symptoms", func(r *model.HistoryRow) *string { return &r.Description }),
+	textColumn("fix solution action remediation", func(r *model.HistoryRow) *string { return &r.Fix }),
+	textColumn("kind fix_kind fix_type", func(r *model.HistoryRow) *string { return &r.Kind }),
+	{"outcome result worked", func(r *model.HistoryRow) string { return string(r.Outcome) }, setOutcome},
+	textColumn("cause root_cause confirmed_cause", func(r *model.HistoryRow) *string { return &r.Cause }),
+	textColumn("notes note comment comments", func(r *model.HistoryRow) *string { return &r.Notes }),
+	{"minutes duration_minutes duration", formatMinutes, setMinutes},
+	textColumn("version service_version fix_version fix_versions", func(r *model.HistoryRow) *string { return &r.Version }),
+	{"observed", func(r *model.HistoryRow) string { return strconv.FormatBool(r.Observed) }, setObserved},
+	textColumn("source", func(r *model.HistoryRow) *model.Source { return &r.Source }),
+	textColumn("problem_id", func(r *model.HistoryRow) *string { return &r.ProblemID }),
+	textColumn("wording", func(r *model.HistoryRow) *string { return &r.Wording }),
+	textColumn("attempt_id", func(r *model.HistoryRow) *string { return &r.ID }),
+}
+
+// fold makes "Root Cause", "root_cause" and "rootCause" one name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+var outcomes = map[model.Outcome]string{
+	model.Success: "success successful succeeded worked fixed resolved yes true",
+	model.Partial: "partial partially partly partialsuccess",
+	model.Failed:  "failed failure fail didnotwork didntwork notfixed no false",
+	model.Unknown: "unknown pending na",
+}
+
+func setOutcome(r *model.HistoryRow, value string) error {
+	for outcome, words := range outcomes {
+		if strings.Contains(" "+words+" ", " "+fold(value)+" ") {
+			r.Outcome = outcome
+			return nil
+		}
+	}
+	return fmt.Errorf("must be success, partial, failed or unknown, not %.40q", value)
+}
+
+func setObserved(r *model.HistoryRow, value string) (err error) {
+	if r.Observed, err = strconv.ParseBool(value); err != nil {
+		return fmt.Errorf("must be true or false, not %.40q", value)
+	}
+	return nil
+}
+
+func formatMinutes(r *model.HistoryRow) string {
+	if r.Minutes == 0 {
+		return ""
+	}
+	return strconv.FormatFloat(r.Minutes, 'f', -1, 64)
+}
+
+func setMinutes(r *model.HistoryRow, value string) (err error) {
+	if _, fraction, found := strings.Cut(value, ","); found && len(fraction) == 3 {
+		return fmt.Errorf("%.40q could have a decimal comma or a thousands separator; write it with neither", value)
+	}
+	if r.Minutes, err = strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64); err == nil {
+		return nil
+	}
+	duration, err := time.ParseDuration(strings.Replace(strings.ReplaceAll(value, " ", ""), "min", "m", 1))
+	if err != nil {
+		return errors.New("must be a number of minutes, or a duration such as 1h30m")
+	}
+	r.Minutes = duration.Minutes()
+	return nil
+}

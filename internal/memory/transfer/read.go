@@ -1,0 +1,197 @@
+// Package transfer reads and writes past incidents as CSV and as JSON lines.
+package transfer
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+// MaxBytes is the size of the largest file that is read.
+const MaxBytes = 256 << 20
+
+// record is a row of the file: its values under their folded names.
+type record struct {
+	line   int
+	values map[string]string
+}
+
+// Read takes CSV with a header, JSON lines, or a JSON array. It also returns the names of the columns that it did
+// not use. Its errors are of the kind model.ErrInvalid, and name the line.
+func Read(r io.Reader) (rows []model.HistoryRow, unused []string, err error) {
+	if rows, unused, err = read(r); err != nil {
+		return nil, nil, fmt.Errorf("%w%.0w", err, model.ErrInvalid)
+	}
+	return rows, unused, nil
+}
+
+func read(r io.Reader) (rows []model.HistoryRow, unused []string, err error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := checkText(data); err != nil {
+		return nil, nil, err
+	}
+	data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	parse := readCSV
+	if start := bytes.TrimSpace(data); bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("[")) {
+		parse = readJSON
+	}
+	names := map[string]string{}
+	records, err := parse(data, names)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(records) == 0 {
+		return nil, nil, errors.New("the file holds no incidents")
+	}
+	if rows, err = toRows(records, names); err != nil {
+		return nil, nil, err
+	}
+	return rows, slices.Sorted(maps.Values(names)), nil
+}
+
+func checkText(data []byte) error {
+	if len(data) > MaxBytes {
+		return fmt.Errorf("the file is larger than %d MiB; split it", MaxBytes>>20)
+	}
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return fmt.Errorf("line %d is not UTF-8 text; save the file as \"CSV UTF-8\"", i+1)
+		}
+	}
+	return nil
+}
+
+// toRows removes from names those that it uses. A row's value is that of the likeliest name under which it has one.
+func toRows(records []record, names map[string]string) ([]model.HistoryRow, error) {
+	all := slices.Sorted(maps.Values(names))
+	rows, dates := make([]model.HistoryRow, len(records)), make([]string, len(records))
+	for _, c := range columns {
+		var keys []string
+		for name := range strings.FieldsSeq(c.names) {
+			if key := fold(name); names[key] != "" {
+				keys = append(keys, key)
+				delete(names, key)
+			}
+		}
+		if name := c.name(); keys == nil && (name == descriptionColumn || name == fixColumn) {
+			return nil, fmt.Errorf("there is no %s column (%s); the file has: %.300s", name, strings.ReplaceAll(c.names, " ", ", "), strings.Join(all, ", "))
+		}
+		for i, r := range records {
+			var value string
+			for _, key := range keys {
+				value = cmp.Or(value, r.values[key])
+			}
+			if rows[i].Line = r.line; c.name() == dateColumn {
+				dates[i] = value
+			} else if value != "" {
+				if err := c.set(&rows[i], value); err != nil {
+					return nil, fmt.Errorf("line %d: %s %w", r.line, c.name(), err)
+				}
+			}
+		}
+	}
+	return rows, setDates(rows, dates)
+}
+
+func readCSV(data []byte, names map[string]string) (records []record, err error) {
+	first, rest, _ := bytes.Cut(bytes.TrimLeft(data, " \n"), []byte("\n"))
+	reader := csv.NewReader(bytes.NewReader(data))
+	if hint, found := bytes.CutPrefix(first, []byte("sep=")); found && len(hint) == 1 { // As Excel reads it.
+		first, reader = hint, csv.NewReader(io.MultiReader(strings.NewReader("\n"), bytes.NewReader(rest)))
+	}
+	reader.Comma = slices.MaxFunc([]rune{',', ';', '\t', '|'}, func(a, b rune) int {
+		return bytes.Count(first, []byte{byte(a)}) - bytes.Count(first, []byte{byte(b)})
+	})
+	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, reader.Comma != '\t'
+	var header []string
+	for {
+		cells, err := reader.Read()
+		var malformed *csv.ParseError
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		} else if errors.As(err, &malformed) {
+			return nil, fmt.Errorf("line %d: %w; put the value in quotes, and double the quotes inside it", malformed.StartLine, malformed.Err)
+		}
+		line, _ := reader.FieldPos(0)
+		switch {
+		case isBlank(cells):
+		case header == nil:
+			for _, name := range cells {
+				if header = append(header, fold(name)); fold(name) != "" {
+					names[fold(name)] = strings.TrimSpace(name)
+				}
+			}
+		case len(cells) > len(header) && !isBlank(cells[len(header):]):
+			return nil, fmt.Errorf("line %d has %d values and the header %d; put a value that holds %q in quotes", line, len(cells), len(header), reader.Comma)
+		default:
+			values := map[string]string{}
+			for i, cell := range cells[:min(len(cells), len(header))] {
+				values[header[i]] = cmp.Or(values[header[i]], fromCell(strings.TrimSpace(cell)))
+			}
+			records = append(records, record{line, values})
+		}
+	}
+}
+
+func isBlank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
+
+func readJSON(data []byte, names map[string]string) (records []record, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	inArray := bytes.HasPrefix(bytes.TrimSpace(data), []byte("["))
+	if inArray {
+		_, _ = decoder.Token() // The bracket.
+	}
+	line, counted := 1, 0
+	for decoder.More() {
+		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\n,"))
+		line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
+		var object map[string]any
+		if err := decoder.Decode(&object); err != nil {
+			return nil, fmt.Errorf("line %d is not a JSON object: %w", line, err)
+		}
+		values := map[string]string{}
+		for _, name := range slices.Sorted(maps.Keys(object)) {
+			names[fold(name)] = name
+			values[fold(name)] = cmp.Or(values[fold(name)], textOf(object[name]))
+		}
+		records = append(records, record{line, values})
+	}
+	if rest := string(bytes.TrimSpace(data[decoder.InputOffset():])); inArray && rest != "]" || !inArray && rest != "" {
+		return nil, fmt.Errorf("the JSON is cut off or malformed after the object on line %d", line)
+	}
+	return records, nil
+}
+
+// textOf also takes the lists and the {"name": …} objects that trackers export.
+func textOf(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return ""
+	case map[string]any:
+		return textOf(value["name"])
+	case []any:
+		var items []string
+		for _, item := range value {
+			items = append(items, textOf(item))
+		}
+		return strings.Join(items, ", ")
+	}
+	return strings.TrimSpace(fmt.Sprint(value))
+}
