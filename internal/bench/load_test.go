@@ -57,6 +57,21 @@ func plainLoad() *load {
 	return l
 }
 
+// shape describes made-up runs, of which so many are open at a time.
+type shape struct {
+	runs, steps, messageBytes, open int
+}
+
+func (s shape) load() *load {
+	runs := make([][]ct.Span, s.runs)
+	for i := range runs {
+		script := newScript(i + 1)
+		script.followOrders(s.steps, s.messageBytes)
+		runs[i] = script.end()
+	}
+	return newLoad(runs, s.open, requestSpans)
+}
+
 // realRuns returns the runs of $CORPUS, or else of testdata, and says which.
 func realRuns(tb testing.TB) (runs [][]ct.Span, origin string) {
 	if corpus := os.Getenv("CORPUS"); corpus != "" {
