@@ -7,11 +7,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from opentelemetry import logs, trace
-from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+# ADK and Traceloop hold the SDK below 1.46, where the log modules have only their underscored names.
+from opentelemetry import _logs, trace
+from opentelemetry.exporter.otlp.proto.http._log_exporter import OTLPLogExporter
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
-from opentelemetry.sdk.logs import LoggerProvider
-from opentelemetry.sdk.logs.export import BatchLogRecordProcessor
+from opentelemetry.sdk._logs import LoggerProvider
+from opentelemetry.sdk._logs.export import BatchLogRecordProcessor
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
@@ -26,6 +27,8 @@ CAPTURES = Path(__file__).parents[2] / "python"
 
 # Set before a framework is imported, so that none reports to its makers or looks for updates.
 NO_UPLOADS = {
+    "AGENT_FRAMEWORK_USER_AGENT_DISABLED": "true",
+    "AGNO_TELEMETRY": "false",
     "CREWAI_DISABLE_TELEMETRY": "true",
     "CREWAI_DISABLE_TRACKING": "true",
     "CREWAI_DISABLE_VERSION_CHECK": "true",
@@ -33,8 +36,12 @@ NO_UPLOADS = {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "HF_HUB_OFFLINE": "1",
     "LANGSMITH_TRACING": "false",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
     "PYDANTIC_AI_NO_BANNER": "1",
     "PYDANTIC_AI_NO_VERSION_CHECK": "1",
+    "TRACELOOP_TELEMETRY": "false",
 }
 
 
@@ -49,6 +56,7 @@ def main() -> None:
     setup: Setup = importlib.import_module("recorder.setups." + args.setup.replace("-", "_")).SETUP
     server = Server(setup.phrase)
     os.environ.update(OPENAI_BASE_URL=server.url + "/v1", OPENAI_API_KEY="scripted")
+    os.environ.update(ANTHROPIC_BASE_URL=server.url, ANTHROPIC_API_KEY="scripted")
     flush = _export_to(server.url, setup.business.agent)
     setup.instrument(content)
 
@@ -65,7 +73,7 @@ def _export_to(url: str, service: str) -> Callable[[], None]:
     trace.set_tracer_provider(tracers)
     loggers = LoggerProvider(resource=resource)
     loggers.add_log_record_processor(BatchLogRecordProcessor(OTLPLogExporter(url + "/v1/logs")))
-    logs.set_logger_provider(loggers)
+    _logs.set_logger_provider(loggers)
 
     def flush() -> None:
         tracers.force_flush()

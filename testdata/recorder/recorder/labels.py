@@ -17,6 +17,12 @@ def spans_at(spans: list[JSON], times: list[int], name: str) -> list[str]:
     ]
 
 
+def spans_begun_by(spans: list[JSON], times: list[int], name: str) -> list[str]:
+    """Return, for each of the times, the id of the last span to begin that matches name."""
+    starts = {int(span["startTimeUnixNano"]): span["spanId"] for span in spans if re.search(name, span["name"])}
+    return [starts[max(start for start in starts if start <= time)] for time in times]
+
+
 def error_spans(spans: list[JSON]) -> list[str]:
     return [
         span["spanId"]

@@ -31,11 +31,11 @@ def respond(path: str, request: JSON, reply: Reply) -> JSON:
     return _response(request, reply) if path.endswith("/responses") else _completion(request, reply)
 
 
-def _id(prefix: str) -> str:
+def new_id(prefix: str) -> str:
     return prefix + uuid.uuid4().hex[:24]
 
 
-def _tokens(value: object) -> int:
+def count_tokens(value: object) -> int:
     return len(json.dumps(value)) // 4
 
 
@@ -48,11 +48,11 @@ def _calls(reply: Reply) -> list[JSON]:
 def _completion(request: JSON, reply: Reply) -> JSON:
     message: JSON = {"role": "assistant", "content": reply.text or None}
     if reply.calls:
-        message["tool_calls"] = [{"id": _id("call_"), "type": "function", "function": c} for c in _calls(reply)]
+        message["tool_calls"] = [{"id": new_id("call_"), "type": "function", "function": c} for c in _calls(reply)]
     finish = "length" if reply.cut_off else "tool_calls" if reply.calls else "stop"
-    read, written = _tokens(request), _tokens(message)
+    read, written = count_tokens(request), count_tokens(message)
     return {
-        "id": _id("chatcmpl-"),
+        "id": new_id("chatcmpl-"),
         "object": "chat.completion",
         "created": int(time.time()),
         "model": request["model"],
@@ -64,15 +64,17 @@ def _completion(request: JSON, reply: Reply) -> JSON:
 def _response(request: JSON, reply: Reply) -> JSON:
     status = "incomplete" if reply.cut_off else "completed"
     output = [
-        {"type": "function_call", "id": _id("fc_"), "call_id": _id("call_"), "status": status, **call}
+        {"type": "function_call", "id": new_id("fc_"), "call_id": new_id("call_"), "status": status, **call}
         for call in _calls(reply)
     ]
     if reply.text:
         content = [{"type": "output_text", "text": reply.text, "annotations": []}]
-        output.append({"type": "message", "id": _id("msg_"), "role": "assistant", "status": status, "content": content})
-    read, written = _tokens(request), _tokens(output)
+        output.append(
+            {"type": "message", "id": new_id("msg_"), "role": "assistant", "status": status, "content": content}
+        )
+    read, written = count_tokens(request), count_tokens(output)
     return {
-        "id": _id("resp_"),
+        "id": new_id("resp_"),
         "object": "response",
         "created_at": int(time.time()),
         "model": request["model"],

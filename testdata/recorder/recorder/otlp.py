@@ -12,6 +12,8 @@ from .model import JSON
 
 _IDS = {"traceId", "spanId", "parentSpanId"}
 _STACK_FRAME = re.compile(r'^([ |]*)File "[^"\n]*", line \d+.*\n(?:\1  .*\n)*', re.MULTILINE)
+# The same inside JSON, at any depth of escaping.
+_QUOTED_STACK_FRAME = re.compile(r'(\\+n)  File \\*"[^"]*", line \d+, in [\w<>]+(?:\1    .*?)*?(?=\1(?!    ))')
 
 
 def decode_traces(body: bytes) -> JSON:
@@ -33,5 +35,5 @@ def _clean(value: Any) -> Any:
     if isinstance(value, list):
         return [_clean(item) for item in value]
     if isinstance(value, str):
-        return _STACK_FRAME.sub("", value).replace("127.0.0.1", "model.example")
+        return _QUOTED_STACK_FRAME.sub("", _STACK_FRAME.sub("", value)).replace("127.0.0.1", "model.example")
     return value

@@ -35,7 +35,8 @@ def play(setup: Setup, name: str, story: Story, take: Take, flush: Callable[[], 
         if not story.fault and threw:
             raise RuntimeError(f"{name}: the story should pass, but the application threw")
         span_name = setup.tool_span if story.fault == "tool" else setup.model_span
-        at_fault = labels.spans_at(spans, take.fault_times, span_name) if span_name else []
+        find = labels.spans_begun_by if story.fault == "model" and setup.model_span_ends_early else labels.spans_at
+        at_fault = find(spans, take.fault_times, span_name) if span_name else []
         lines.append(
             {
                 "file": f"{setup.name}/{name}.otlp.jsonl",
@@ -52,6 +53,8 @@ def play(setup: Setup, name: str, story: Story, take: Take, flush: Callable[[], 
                 "packages": {package: version(package) for package in [*setup.packages, "opentelemetry-sdk"]},
             }
         )
+    if take.unanswered:
+        raise RuntimeError(f"{name}: the server failed to answer {take.unanswered} requests")
     if story.fault and not take.fault_times:
         raise RuntimeError(f"{name}: the run never reached its fault")
     if not story.fault and (outcome != story.replies[-1].text or take.requests != len(story.replies)):

@@ -6,8 +6,9 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
 
-from . import model, otlp
+from . import messages, model, otlp, stream
 from .model import JSON
 from .stories import Reply
 
@@ -18,6 +19,7 @@ class Take:
 
     replies: list[Reply]
     requests: int = 0
+    unanswered: int = 0
     fault_times: list[int] = field(default_factory=list)
     traces: list[JSON] = field(default_factory=list)
     logs: list[JSON] = field(default_factory=list)
@@ -41,6 +43,10 @@ class Server(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        self.take.unanswered += 1
+        super().handle_error(request, client_address)
+
 
 class _Handler(BaseHTTPRequestHandler):
     server: Server
@@ -58,7 +64,14 @@ class _Handler(BaseHTTPRequestHandler):
             request = json.loads(body)
             reply = self.server.phrase(take.next_reply(), request)
             time.sleep(0.05)
-            self._send(reply.status, "application/json", json.dumps(model.respond(self.path, request, reply)).encode())
+            if self.path.startswith("/v1/messages"):
+                response = messages.respond(request, reply)
+            else:
+                response = model.respond(self.path, request, reply)
+            if request.get("stream") and reply.status == 200:
+                self._send(200, "text/event-stream", stream.events(response).encode())
+            else:
+                self._send(reply.status, "application/json", json.dumps(response).encode())
 
     def _send(self, status: int, content_type: str, body: bytes) -> None:
         self.send_response(status)

@@ -26,6 +26,7 @@ class Setup:
     instrument: Callable[[bool], None]  # takes whether to capture content
     start: Callable[[Business, Story], App]
     model_span: str  # a pattern for the names of model spans
+    model_span_ends_early: bool = False  # it may end before its request is sent
     tool_span: str | None  # the same for tools; None if they get no span
     lacks: tuple[str, ...] = ()  # stories that the framework cannot have
     handoff: Call | None = None

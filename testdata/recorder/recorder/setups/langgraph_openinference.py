@@ -1,41 +1,11 @@
-"""LangChain's create_agent, which runs on LangGraph, traced by OpenInference."""
+"""LangGraph, traced by OpenInference."""
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import HumanInTheLoopMiddleware
-from langchain_core.tools import StructuredTool, ToolException
-from langchain_openai import ChatOpenAI
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
 from openinference.instrumentation.langchain import LangChainInstrumentor
 
-from ..businesses import Business
 from ..businesses.freight import FREIGHT
-from ..stories import STEP_LIMIT, Story
-from . import App, Setup, conversation_id, rejecting_with
+from . import Setup
+from ._langgraph import start
 from ._openinference import trace_config
-
-
-def start(business: Business, story: Story) -> App:
-    tools = [
-        StructuredTool.from_function(rejecting_with(ToolException, tool), parse_docstring=True, handle_tool_error=True)
-        for tool in business.tools
-    ]
-    agent = create_agent(
-        ChatOpenAI(model=business.model),
-        tools,
-        system_prompt=business.instructions,
-        middleware=[HumanInTheLoopMiddleware({business.action.__name__: True})] if story.needs_approval else [],
-        checkpointer=InMemorySaver(),
-    )
-    config = {"configurable": {"thread_id": conversation_id()}, "recursion_limit": 2 * STEP_LIMIT}
-
-    def ask(message: str | None) -> str:
-        approval = Command(resume={"decisions": [{"type": "approve"}]})
-        state = agent.invoke({"messages": [{"role": "user", "content": message}]} if message else approval, config)
-        return state["messages"][-1].content
-
-    return ask
-
 
 SETUP = Setup(
     name="langgraph-openinference",
