@@ -22,6 +22,7 @@ var unseen = map[string]string{
 	"dialects/openai-openllmetry-indexed/tool-outage":   "the failing span never ends",
 	"dialects/openai-langfuse/cut-off":                  "no finish reason",
 	"dialects/langgraph-openinference/retrieval-empty":  "nothing says that the index should have had more",
+	"python/agno-openinference/cut-off":                 "no finish reason",
 	"python/agents-otel/schema-violation":               "no schema, and the error is redacted",
 }
 

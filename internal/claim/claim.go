@@ -166,6 +166,8 @@ func (c *checker) judge(s *statement) Claim {
 	if found := s.found(); f.label == verdict.Unsupported && 2*found >= len(s.terms) && found > 1 {
 		f.label = verdict.Partial
 	}
+	// What has no source here may have one in the turns that were not seen.
+	f.weak = f.weak || (c.Run.LacksHistory() && !f.certain && f.basis != Deed)
 	if f.source.Step == nil && f.label != verdict.Unsupported {
 		f.source = c.quote(closest, s)
 	}

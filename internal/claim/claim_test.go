@@ -60,6 +60,7 @@ func TestFigures(t *testing.T) {
 		"The total is about £2,000.", "contradicted",
 	)
 	expect(t, "", `{"seats":52,"plan":"team"}`, "You have 52 seats.", "supported", "You have 57 seats.", "contradicted!")
+	expect(t, "", "plan: team\nseats: 52\nstorage: 200", "You have 52 seats.", "supported", "You have 57 seats.", "contradicted!")
 	expect(t, "", `{"amount_cents":4599}`, "The amount is $45.99.", "supported")
 	expect(t, "", `{"revenue":40111000000,"margin":0.253}`, "Revenue was $40.1 billion.", "supported", "The margin was 25%.", "supported",
 		"Revenue was $40.1 million.", "contradicted!")

@@ -45,7 +45,7 @@ var (
 
 func quantityOf(d *text.Doc, v text.Value) *quantity {
 	q := &quantity{Value: v, scale: 1}
-	if parts := nameParts(keyBefore(d.Raw, int(v.Start))); len(parts) > 0 {
+	if parts := nameParts(cmp.Or(keyBefore(d.Raw, int(v.Start)), lineKey(d.Raw, v))); len(parts) > 0 {
 		q.field = text.Stem(parts[len(parts)-1])
 	}
 	word, rest := nextWord(d.Raw[v.End:])
@@ -71,6 +71,17 @@ func quantityOf(d *text.Doc, v text.Value) *quantity {
 	}
 	q.measure = measures[cmp.Or(q.unit, q.field)]
 	return q
+}
+
+// lineKey is the key of a line that holds only "key: v", or empty.
+func lineKey(raw string, v text.Value) string {
+	const longest = 40
+	before, isValue := strings.CutSuffix(raw[max(0, int(v.Start)-longest):v.Start], ": ")
+	key := before[strings.LastIndexByte(before, '\n')+1:]
+	if !isValue || strings.Contains(key, " ") || (int(v.End) < len(raw) && raw[v.End] != '\n') {
+		return ""
+	}
+	return key
 }
 
 func hasCurrency(at func(sign string) bool) bool {

@@ -38,7 +38,7 @@ func isIdentifier(value string) bool {
 func (c *Case) isInvented(a flow.Argument, caller *run.Step) bool {
 	const longest = 80
 	isAmount := amountNames.In(lastWord(a.Name))
-	if caller.Input == nil || len(a.Value) > longest || (!isAmount && !identifierNames.In(lastWord(a.Name))) || freshNames.In(text.NameWords(a.Name)) {
+	if caller.Input == nil || c.Run.LacksHistory() || len(a.Value) > longest || (!isAmount && !identifierNames.In(lastWord(a.Name))) || freshNames.In(text.NameWords(a.Name)) {
 		return false
 	}
 	values := text.Scan(a.Value).Values

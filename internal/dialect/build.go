@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -32,6 +31,9 @@ func (t *Trace) Run() *run.Run {
 	})
 	t.lendTools(recorded)
 	weave(r, recorded, t, own)
+	if i := slices.IndexFunc(r.Steps, func(s *run.Step) bool { return s.Kind == run.ModelCall }); i >= 0 {
+		r.Continues = r.Steps[i].Continues || (own != nil && own.role.encloses() && namesResponse(own.conversation))
+	}
 	findAnswer(r, own, &t.store)
 	// The application's own span may fail for reasons of its own, but not when the agent had no answer to give it.
 	if r.Ended && root != nil && (root.role.encloses() || (r.Answer == nil && !r.Paused && endsWithRequest(r))) {
@@ -139,31 +141,4 @@ func (t *Trace) describe(r *run.Run, own *record) {
 func endsWithRequest(r *run.Run) bool {
 	last := r.Last(run.ModelCall)
 	return last != nil && len(last.Callees) > 0
-}
-
-func findAnswer(r *run.Run, own *record, store *payload.Store) {
-	last := r.Last(run.ModelCall)
-	if last != nil {
-		r.AnswerStep = last
-		if len(last.Calls) == 0 {
-			r.Answer = last.Output
-		}
-		for _, callee := range last.Callees {
-			if answersByTool(callee.Tool) && callee.Error == nil {
-				callee.IsAnswer, callee.Unanswered, r.Answer = true, false, store.Words(answerIn(callee))
-			}
-		}
-	}
-	if own != nil && own.answer != nil && own.answer != r.Answer && own.answer != own.question {
-		r.Answer = own.answer
-		for _, step := range slices.Backward(r.Steps) {
-			if step.Output == own.answer && (step.Kind == run.ModelCall || last != nil) {
-				r.AnswerStep = step
-				break
-			}
-		}
-	}
-	if r.Answer == nil {
-		r.AnswerStep = nil
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -159,6 +160,11 @@ func (r *reading) takeResult(result run.Result) {
 		}
 	}
 	r.reader[step] = r.model
+	if result.Content != step.Output {
+		if wrapper := payload.FindWrapper(step.Output, result.Content); wrapper != "" {
+			r.wrapper, step.Output = wrapper, result.Content
+		}
+	}
 	setResult(step, result)
 	r.credit(step)
 	// What the model was told is a source too, where a framework reworded the result.

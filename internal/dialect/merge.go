@@ -25,8 +25,9 @@ func (t *Trace) distinctSteps() []*run.Step {
 			encloses[rec.parent] = encloses[rec.parent] || (rec.role > roleDetail && !rec.parent.IsZero())
 		}
 	}
+	wrappers := t.modelWrappers()
 	for _, rec := range t.records {
-		if rec.step == nil || (rec.unsure && encloses[rec.id]) {
+		if rec.step == nil || (rec.unsure && encloses[rec.id]) || wrappers[rec.id] {
 			continue
 		}
 		step := *rec.step
@@ -43,6 +44,25 @@ func (t *Trace) distinctSteps() []*run.Step {
 		steps[i] = c.Step
 	}
 	return steps
+}
+
+// modelWrappers finds the spans that are marked as model calls but name no model, around a full record of the real
+// call. They belong to the module that builds a prompt and parses the reply.
+func (t *Trace) modelWrappers() (wrappers map[run.SpanID]bool) {
+	for _, rec := range t.records {
+		if rec.role == roleModel && rec.step.Model == "" && !rec.step.Bare && !rec.id.IsZero() {
+			if wrappers == nil {
+				wrappers = map[run.SpanID]bool{}
+			}
+			wrappers[rec.id] = false
+		}
+	}
+	for _, rec := range t.records {
+		if _, nameless := wrappers[rec.parent]; nameless && rec.role == roleModel && rec.step.Model != "" && rec.step.Input != nil {
+			wrappers[rec.parent] = hasReply(rec.step) || rec.step.Error != nil
+		}
+	}
+	return wrappers
 }
 
 func (c *copyOf) isSameAs(rec *record, step *run.Step) bool {

@@ -61,23 +61,6 @@ func lastWords(model *run.Step) string {
 	return model.Output.String()
 }
 
-// answersByTool reports whether a call is the way in which its framework lets a model answer.
-func answersByTool(name string) bool {
-	return name == "final_answer" || name == "final_output" || strings.HasPrefix(name, "final_result")
-}
-
-func answerIn(call *run.Step) string {
-	if call.Arguments == nil {
-		return call.Output.String()
-	}
-	if arguments := call.Arguments.Value; strings.HasPrefix(arguments, "{") {
-		if answer := gjson.Get(arguments, "answer"); answer.Exists() {
-			return answer.String()
-		}
-	}
-	return call.Arguments.Value
-}
-
 // isDelegated reports whether words are an argument of the model's last request: the task that it set a sub-agent.
 func isDelegated(words *run.Text, model *run.Step) bool {
 	const mostCalls = 32

@@ -22,6 +22,10 @@ func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
 		return
 	}
 	rec.responseID = t.readModel(step, f)
+	if t.onlyPrepares(step, f) {
+		rec.role, rec.step = roleDetail, nil
+		return
+	}
 	if span.Events().Len() > 0 {
 		var fromEvents run.Step
 		input, reply := conversationEvents(&t.store, span)
@@ -31,6 +35,19 @@ func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
 	}
 }
 
+// onlyPrepares reports whether a span that is marked as a model call gives back the request, in place of a reply.
+func (t *Trace) onlyPrepares(step *run.Step, f *fields) bool {
+	if step.Input == nil || step.Input.Message.Role == run.RoleAssistant || step.OutputTokens > 0 || step.Finish != run.FinishUnknown {
+		return false
+	}
+	raw, _ := f.text(fieldOutput)
+	if !strings.HasPrefix(raw, "{") && !strings.HasPrefix(raw, "[{") {
+		return false
+	}
+	returned := t.store.Request(raw).History
+	return returned != nil && returned.Message == step.Input.Message
+}
+
 func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	store := &t.store
 	step.Model = store.Name(f.name(fieldModel))
@@ -38,10 +55,10 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	step.InputTokens, step.OutputTokens = payload.Usage(f.name(fieldUsage))
 	step.InputTokens = cmp.Or(f.count(fieldInputTokens), step.InputTokens)
 	step.OutputTokens = cmp.Or(f.count(fieldOutputTokens), step.OutputTokens)
-	step.MaxTokens = f.count(fieldMaxTokens)
 	if f.has(fieldTemperature) {
 		step.Temperature = new(number(f.values[fieldTemperature]))
 	}
+	step.MaxTokens, step.Continues = f.count(fieldMaxTokens), namesResponse(f.name(fieldConversation))
 	if raw, ok := f.text(fieldInstructions); ok {
 		step.Instructions = store.Instructions(raw)
 	}
@@ -71,6 +88,7 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 			}
 			fill(step, &run.Step{Input: request.History, Instructions: request.Instructions, Offered: request.Tools, MaxTokens: request.MaxTokens})
 			step.Temperature = cmp.Or(step.Temperature, request.Temperature)
+			step.Continues = step.Continues || request.Continues
 		}
 	}
 	if raw, ok := f.text(fieldOutput); ok && (!hasReply(step) || step.Finish == run.FinishUnknown) {
@@ -89,6 +107,9 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	}
 	return cmp.Or(store.Name(f.name(fieldResponseID)), responseID)
 }
+
+// namesResponse reports whether a conversation goes by the id of its last response, which the provider keeps.
+func namesResponse(conversation string) bool { return strings.HasPrefix(conversation, "resp_") }
 
 func setReply(step *run.Step, reply payload.Reply) {
 	if reply.Message != nil {
@@ -170,7 +191,7 @@ func fill(step, other *run.Step) {
 	step.Instructions, step.Input = cmp.Or(step.Instructions, other.Instructions), cmp.Or(step.Input, other.Input)
 	step.Offered, step.Definition = cmp.Or(step.Offered, other.Offered), cmp.Or(step.Definition, other.Definition)
 	step.InputTokens, step.OutputTokens = cmp.Or(step.InputTokens, other.InputTokens), cmp.Or(step.OutputTokens, other.OutputTokens)
-	step.MaxTokens = cmp.Or(step.MaxTokens, other.MaxTokens)
 	step.Temperature = cmp.Or(step.Temperature, other.Temperature)
+	step.MaxTokens, step.Continues = cmp.Or(step.MaxTokens, other.MaxTokens), step.Continues || other.Continues
 	step.CallID, step.Arguments = cmp.Or(step.CallID, other.CallID), cmp.Or(step.Arguments, other.Arguments)
 }

@@ -68,7 +68,7 @@ func TestTrapAStepLimitEndsTheRunQuietly(t *testing.T) {
 
 func TestTrapFinishReasonsVary(t *testing.T) {
 	for _, capture := range stories(t, "*/*/cut-off") {
-		if !strings.Contains(capture, "langfuse") && !strings.Contains(capture, "agents-otel") { // These record none.
+		if !strings.Contains(capture, "langfuse") && !strings.Contains(capture, "agents-otel") && !strings.Contains(capture, "agno") { // These record none.
 			blamesRightly(t, capture)
 		}
 	}

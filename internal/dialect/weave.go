@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -25,6 +26,8 @@ type weaver struct {
 	answered map[*run.Step]int
 	// oneAgent is set when one agent's span encloses the run, and alone when a model call is the whole trace.
 	oneAgent, alone bool
+	// wrapper is what tool spans were last seen to put around the results that the model was told.
+	wrapper payload.Wrapper
 
 	// read maps each history seen to the model call whose whole input it was, if there is one.
 	read map[*run.History]*run.Step
@@ -55,6 +58,11 @@ func weave(r *run.Run, recorded []*run.Step, t *Trace, own *record) {
 		}
 	}
 	w.placeOtherSpans(t)
+	for _, step := range r.Steps {
+		if w.wrapper != "" && step.Kind == run.ToolCall && w.reader[step] == nil {
+			step.Output = t.store.Unwrap(w.wrapper, step.Output)
+		}
+	}
 	w.markRelays()
 	for i, step := range r.Steps {
 		if step.Kind == run.ToolCall && isHandoff(step.Tool) {

@@ -87,3 +87,70 @@ func TestTheApplicationsErrorCountsOnlyWithoutAnAnswer(t *testing.T) {
 		assert.Equal(t, counts, app.recording.run(t).Error != nil)
 	}
 }
+
+func TestAWrapperIsLearntFromWhatTheModelWasTold(t *testing.T) {
+	for recorded, want := range map[string]string{
+		`{"pieces":[{"body":"06:12"}],"took":3,"is_error":false}`: "06:12",
+		`Outcome(of='tide', body='06:12')`:                        "06:12",
+		`{"time":"06:12","error":"stale table"}`:                  `{"time":"06:12","error":"stale table"}`,
+		`{"note":"about 06:12"}`:                                  `{"note":"about 06:12"}`,
+	} {
+		agent := root("invoke_agent desk", attrs{operation: "invoke_agent"})
+		for _, history := range []string{first, second} {
+			chat(agent, history, asks)
+			agent.child("execute_tool tide", attrs{operation: "execute_tool", "gen_ai.tool.call.result": recorded})
+		}
+		tools := ofKind(agent.recording.run(t), run.ToolCall)
+		assert.Equal(t, want, tools[0].Output.String())
+		assert.Equal(t, want, tools[1].Output.String(), "no model was told the last result")
+	}
+}
+
+func TestSpansThatOnlyPrepareOrWrapAModelCall(t *testing.T) {
+	for _, d := range []teller{
+		{name: "gives back the request", model: func(p span, in, out string) {
+			chat(p, in, `{"messages":`+in+`,"temperature":0}`)
+			chat(p, in, out)
+		}},
+		{name: "names no model", model: func(p span, in, out string) {
+			module := p.child("predict", attrs{operation: "chat", input: `{"topic":"tides"}`, output: `{"parsed":true}`})
+			module.until(module.child("chat", attrs{operation: "chat", "gen_ai.request.model": "m", input: in, output: out}))
+		}},
+	} {
+		t.Run(d.name, func(t *testing.T) { d.check(t, d.tell().runs(reader)) })
+	}
+}
+
+func TestAPrintedObjectIsNotTheAnswer(t *testing.T) {
+	for printed, want := range map[string]string{
+		`Stop(result=Reply(text='At 06...`: "At 06:12.", `messages=[Text(content='At 06:12.')] reason=None`: "At 06:12.",
+		`<app.Reply object at 0x7f31>`: "At 06:12.", "At 06:12.\n": "At 06:12.", "x=4 solves it.": "x=4 solves it.",
+	} {
+		agent := root("invoke_agent desk", attrs{operation: "invoke_agent", "output.value": printed})
+		chat(agent, first, answer)
+		assert.Equal(t, want, agent.recording.run(t).Answer.String())
+	}
+}
+
+func TestAToolThatOnlyCarriesTheAnswer(t *testing.T) {
+	for _, c := range []struct{ tool, arguments, result, want string }{
+		{"submit", `{"text":"High tide in Oban is at 06:12."}`, `{"text": "High tide in Oban is at 06:12."}`, "High tide in Oban is at 06:12."},
+		{"finish", `{"summary":"At 06:12."}`, "Completed.", "At 06:12."},
+		{"submit", `{"form":"F-12"}`, `{"receipt":"R-88231","filed":"2027-01-04"}`, ""},
+		{"submit", `{"form":"F-12","copies":2}`, "ok", ""},
+	} {
+		agent := root("invoke_agent desk", attrs{operation: "invoke_agent"})
+		chat(agent, first, `{"role":"assistant","tool_calls":[{"name":"`+c.tool+`","args":`+c.arguments+`}]}`)
+		agent.child("execute_tool "+c.tool, attrs{operation: "execute_tool", "gen_ai.tool.call.result": c.result})
+		assert.Equal(t, c.want, agent.recording.run(t).Answer.String(), c.arguments)
+	}
+}
+
+func TestAValueMayComeFromAHistoryThatTheProviderKeeps(t *testing.T) {
+	for previous, want := range map[string]verdict.Outcome{`"resp_41"`: verdict.OutcomeOK, "null": verdict.OutcomeSuspect} {
+		agent := root("invoke_agent desk", attrs{operation: "invoke_agent"})
+		chat(agent, `{"previous_response_id":`+previous+`,"input":`+first+`}`, asks)
+		chat(agent, "["+result+"]", `{"role":"assistant","content":"At 06:12, for berth BK-20931."}`)
+		assert.Equal(t, want, judge(agent.recording.run(t)).Outcome, previous)
+	}
+}

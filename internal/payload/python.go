@@ -28,6 +28,15 @@ func isPythonObject(text string) bool {
 	return field != "" && strings.HasPrefix(rest, "=")
 }
 
+// isPrinted reports whether text begins as an object does that was printed and not serialised, in full or cut short.
+func isPrinted(text string) bool {
+	word, rest := cutWord(strings.TrimPrefix(text, "<"))
+	if text != "" && text[0] == '<' {
+		return strings.HasPrefix(rest, " object ")
+	}
+	return isPythonObject(text) || (word != "" && len(rest) > 1 && rest[0] == '=' && strings.IndexByte(`['"`, rest[1]) >= 0)
+}
+
 func cutWord(s string) (word, rest string) {
 	for i := range len(s) {
 		if c := s[i]; (c|0x20 < 'a' || c|0x20 > 'z') && (c < '0' || c > '9') && c != '_' && c != '.' && c != '-' && c != '+' {

@@ -27,6 +27,7 @@ func (s *Store) Reply(raw string) Reply {
 	d := draft{store: s, role: run.RoleAssistant}
 	if value.Type == gjson.String {
 		d.say(value.Str)
+		r.Guessed = isPrinted(value.Str)
 	} else if !d.reply(&r, value, 0) && raw != "{}" && raw != "[]" {
 		d.say(raw)
 		r.Guessed = true
@@ -88,6 +89,8 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 			r.Finish = max(r.Finish, Finish(field.Get("reason").Str))
 		case "generationInfo", "generation_info":
 			r.Finish = max(r.Finish, Finish(field.Get("finish_reason").Str))
+		case "provider_data", "raw", "raw_response":
+			r.Finish = max(r.Finish, finishIn(field))
 		case "usage", "usageMetadata", "usage_metadata":
 			r.InputTokens, r.OutputTokens = Usage(field.Raw)
 		}

@@ -16,6 +16,8 @@ type Request struct {
 	Tools        *run.Toolset
 	MaxTokens    int
 	Temperature  *float64
+	// Continues is set when the request names an earlier response in place of the history.
+	Continues bool
 }
 
 // inlineSchema is the path to the schema in the tool definitions that Langfuse lists among the messages.
@@ -77,6 +79,8 @@ func (s *Store) requestFields(r *Request, object gjson.Result, depth int) {
 			if tools := s.Tools(value.Raw); tools != nil {
 				r.Tools = tools
 			}
+		case "previous_response_id":
+			r.Continues = value.Str != ""
 		case "max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens":
 			r.MaxTokens = int(value.Int())
 		case "temperature":

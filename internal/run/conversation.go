@@ -9,6 +9,9 @@ import (
 // MaxEarlierTurns is how far back a conversation is followed.
 const MaxEarlierTurns = 20
 
+// LacksHistory reports whether the models were shown earlier turns of which none was seen.
+func (r *Run) LacksHistory() bool { return r.Continues && len(r.Earlier) == 0 }
+
 // Following returns a copy of r whose Earlier holds the latest of the turns that began before it.
 func (r *Run) Following(turns []*Run) *Run {
 	joined := *r

@@ -39,6 +39,8 @@ type Run struct {
 	Conversation string
 	// ServiceVersion and Environment are the resource's service.version and deployment.environment.name.
 	ServiceVersion, Environment string
+	// Continues is set when the run goes on from a history that the provider keeps, and that the trace does not show.
+	Continues bool
 	// Task is the key under which runs can be compared, and Suite the set of tasks that it belongs to.
 	Task, Suite string
 	Start, End  time.Time

@@ -56,6 +56,8 @@ type Step struct {
 	Model        string
 	Instructions *Text
 	Input        *History
+	// Continues is set when the provider put a history that it keeps ahead of Input.
+	Continues bool
 	// Context holds the messages that this call was the first to be shown, and that are no step of the run:
 	// instructions, replayed history, and what the framework wrote.
 	Context []*Message
