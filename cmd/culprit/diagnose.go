@@ -21,6 +21,7 @@ type diagnosis struct {
 	input
 	results []pool.Result
 	colour  bool
+	judge   judging
 }
 
 var formats = map[string]func(*diagnosis, io.Writer) error{
@@ -54,8 +55,14 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 					return fmt.Errorf("--fail-on %q is no outcome; use any of %v", outcome, verdict.Outcomes)
 				}
 			}
+			if err := d.judge.check(); err != nil {
+				return err
+			}
 			d.keep, d.colour = format == "otlp", report.WantsColour(cmd.OutOrStdout())
 			if d.results, err = d.diagnose(cmd, paths); err != nil {
+				return err
+			}
+			if err := d.judge.revise(cmd, d.results); err != nil {
 				return err
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
@@ -74,6 +81,7 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 	cmd.Flags().StringVar(&format, "format", "text", "one of "+formatNames)
 	cmd.Flags().StringSliceVar(&failOn, "fail-on", nil, "exit with status 1 if a run has one of these `outcomes`, such as failed,suspect")
 	d.addFlags(cmd)
+	d.judge.addFlags(cmd)
 	return cmd
 }
 

@@ -8,12 +8,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/culprit/culprit/internal/eval"
+	"github.com/culprit/culprit/internal/judge"
 )
 
 type evaluation struct {
 	settings
 	fit, crossValidate bool
 	output, floors     string
+	judge              judging
 }
 
 func newEvalCommand() *cobra.Command {
@@ -36,7 +38,7 @@ The exit status is 1 when a figure breaks a bound in --floors, and 2 when someth
 			if cmd.Flags().Changed("output") && !e.fit {
 				return errors.New("--output needs --fit")
 			}
-			return nil
+			return e.judge.check()
 		},
 		RunE: e.run,
 	}
@@ -45,6 +47,7 @@ The exit status is 1 when a figure breaks a bound in --floors, and 2 when someth
 	cmd.Flags().StringVar(&e.output, "output", "weights.yaml", "the `file` that --fit writes")
 	cmd.Flags().StringVar(&e.floors, "floors", "", "a YAML `file` of bounds that the figures must keep")
 	e.addFlags(cmd)
+	e.judge.addFlags(cmd)
 	return cmd
 }
 
@@ -71,6 +74,15 @@ func (e *evaluation) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	tables := scorer.Score(sets)
+	if e.judge.wanted {
+		judged, err := scorer.ScoreJudge(sets, func(questions []judge.Question) error { return e.judge.ask(cmd, questions) })
+		if err != nil {
+			return err
+		}
+		if !e.judge.dryRun {
+			tables = append(tables, judged)
+		}
+	}
 	if err := eval.Write(cmd.OutOrStdout(), tables); err != nil {
 		return err
 	}

@@ -56,15 +56,19 @@ func (s *Sample) asFailed() *run.Run {
 	return &failed
 }
 
+func (sc Scorer) optionsFor(s *Sample) diagnose.Options {
+	options := sc.Options
+	if sc.Training != nil {
+		options.Weights = sc.Training.heldOut(s)
+	}
+	return options
+}
+
 func (sc Scorer) causes(set Set, failures []*Sample) (causes, tiers []Figure) {
 	var top1, top3 Rate
 	byTier := map[verdict.Confidence]Rate{}
 	for _, s := range failures {
-		options := sc.Options
-		if sc.Training != nil {
-			options.Weights = sc.Training.heldOut(s)
-		}
-		v := diagnose.Run(s.asFailed(), options)
+		v := diagnose.Run(s.asFailed(), sc.optionsFor(s))
 		place, tier := s.placeOfCause(&v), byTier[v.Confidence]
 		top1.count(place == 0)
 		top3.count(place >= 0)

@@ -67,7 +67,9 @@ func percentage(name string, value float64) Figure {
 	return Figure{name, value, fmt.Sprintf("%.1f", value)}
 }
 
-func size(n int) Figure { return Figure{"n", math.NaN(), strconv.Itoa(n)} }
+func size(n int) Figure { return count("n", n) }
+
+func count(name string, n int) Figure { return Figure{name, math.NaN(), strconv.Itoa(n)} }
 
 // Write prints the tables that have rows.
 func Write(out io.Writer, tables []Table) error {

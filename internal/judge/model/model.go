@@ -43,6 +43,12 @@ func (c Config) Validate() error {
 	if c.LLM.Timeout > 0 && c.LLM.Timeout < time.Millisecond {
 		errs = append(errs, fmt.Errorf("timeout needs a unit, as in 30s; it is %s", c.LLM.Timeout))
 	}
+	return errors.Join(append(errs, c.CheckLimits())...)
+}
+
+// CheckLimits is the part of Validate that needs no model.
+func (c Config) CheckLimits() error {
+	var errs []error
 	if c.MaxTranscriptBytes < judge.MinTranscriptBytes || c.MaxTranscriptBytes > maxTranscriptBytes {
 		errs = append(errs, fmt.Errorf("max_transcript_bytes must be from %d to %d, not %d", judge.MinTranscriptBytes, maxTranscriptBytes, c.MaxTranscriptBytes))
 	}

@@ -1,0 +1,191 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/culprit/culprit/internal/judge"
+	"github.com/culprit/culprit/internal/judge/model"
+	"github.com/culprit/culprit/internal/judge/queue"
+	"github.com/culprit/culprit/internal/llm"
+	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/run"
+)
+
+// judging is the judge of a command. Only --judge switches it on: one that --config names is not called.
+type judging struct {
+	wanted, dryRun        bool
+	maxCalls, concurrency int
+	temperature           float64
+	endpoint              modelFlags
+	config                model.Config
+	// flags are those that mean nothing without --judge.
+	flags *pflag.FlagSet
+}
+
+func (j *judging) addFlags(cmd *cobra.Command) {
+	j.config, j.flags = model.DefaultConfig(), pflag.NewFlagSet("judge", pflag.ContinueOnError)
+	j.endpoint.addFlags(j.flags, "the `name` of the model that judges")
+	j.flags.IntVar(&j.maxCalls, "max-calls", 1000, "refuse to start if the judge would be asked about more runs")
+	j.flags.BoolVar(&j.dryRun, "dry-run", false, "show on standard error what the judge would be sent, and send nothing")
+	j.flags.IntVar(&j.concurrency, "judge-concurrency", queue.DefaultLimits().Concurrency, "the most calls under way at once")
+	j.flags.IntVar(&j.config.MaxTranscriptBytes, "judge-transcript-bytes", j.config.MaxTranscriptBytes, "the most that is sent of one run")
+	j.flags.IntVar(&j.config.MaxOutputTokens, "judge-output-tokens", j.config.MaxOutputTokens, "the limit on a reply, with any reasoning")
+	j.flags.Float64Var(&j.temperature, "judge-temperature", 0, "the judge's temperature; the provider's unless set")
+	cmd.Flags().BoolVar(&j.wanted, "judge", false, "send a masked transcript of each failed or suspect run of low confidence to a model, for a second opinion")
+	cmd.Flags().AddFlagSet(j.flags)
+}
+
+// check refuses bad flags before any file is read.
+func (j *judging) check() (err error) {
+	if !j.wanted {
+		j.flags.VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed {
+				err = fmt.Errorf("--%s needs --judge", flag.Name)
+			}
+		})
+		return err
+	}
+	if j.concurrency < 1 {
+		return errors.New("--judge-concurrency must be at least 1")
+	}
+	if j.flags.Changed("judge-temperature") {
+		j.config.Temperature = &j.temperature
+	}
+	if j.dryRun {
+		err = j.config.CheckLimits()
+	} else if j.config.LLM, err = j.endpoint.resolve(); err != nil {
+		return err
+	} else {
+		err = j.config.Validate()
+	}
+	return reword(err, "max_transcript_bytes", "--judge-transcript-bytes", "max_output_tokens", "--judge-output-tokens",
+		"temperature", "--judge-temperature", "model must", "--model must", "timeout", "--model-timeout")
+}
+
+// revise has the judge look at the results that want it. Where it fails, the rules' verdicts stand.
+func (j *judging) revise(cmd *cobra.Command, results []pool.Result) error {
+	if !j.wanted {
+		return nil
+	}
+	var questions []judge.Question
+	for i := range results {
+		if r := &results[i]; judge.Wanted(&r.Verdict) {
+			questions = append(questions, judge.Question{Run: r.Run, Verdict: r.Verdict, Answer: func(opinion *run.Opinion) bool {
+				r.Reconsider(opinion)
+				return true
+			}})
+		}
+	}
+	err := j.ask(cmd, questions)
+	if errors.Is(err, errJudgeDown) {
+		complain(cmd.ErrOrStderr(), err)
+		return nil
+	}
+	return err
+}
+
+// mostFailures in a row mean that the endpoint is at fault, not a run.
+const mostFailures = 3
+
+var errJudgeDown = fmt.Errorf("gave up on the judge after %d failed calls in a row", mostFailures)
+
+func (j *judging) ask(cmd *cobra.Command, questions []judge.Question) error {
+	stderr := cmd.ErrOrStderr()
+	if j.dryRun {
+		j.show(stderr, questions)
+		return nil
+	}
+	if len(questions) > j.maxCalls {
+		return fmt.Errorf("the judge would be asked about %s; raise --max-calls to allow that", report.Count(len(questions), "run"))
+	}
+	m, err := model.New(j.config)
+	if err != nil {
+		return err
+	}
+	defer m.Close()
+	fmt.Fprintf(stderr, "culprit: asking the judge about %s of low confidence\n", report.Count(len(questions), "run"))
+
+	h := hearing{model: m, progress: newProgress(stderr), total: len(questions)}
+	calls, ctx := errgroup.WithContext(cmd.Context())
+	calls.SetLimit(j.concurrency)
+	for i := range questions {
+		calls.Go(func() error { return h.hear(ctx, &questions[i]) })
+	}
+	err = calls.Wait()
+	if h.progress.clear(); h.total > 0 {
+		fmt.Fprintf(stderr, "culprit: the judge decided %d of %d, with %s\n", h.answered, h.total, report.Count(h.tokens, "token"))
+	}
+	return err
+}
+
+func (j *judging) show(out io.Writer, questions []judge.Question) {
+	calls := 0
+	for _, q := range questions {
+		transcript, err := judge.NewTranscript(q.Run, &q.Verdict, j.config.MaxTranscriptBytes)
+		if err != nil {
+			continue
+		}
+		if calls++; calls == 1 {
+			fmt.Fprintf(out, "Instructions:\n%s\n\n", judge.Instructions)
+		}
+		fmt.Fprintf(out, "Trace %s:\n", q.Run.TraceID)
+		for line := range strings.SplitSeq(transcript.Text+"\n", "\n") {
+			fmt.Fprintln(out, report.Printable(line))
+		}
+	}
+	fmt.Fprintf(out, "culprit: the judge would be asked about %s; nothing was sent\n", report.Count(calls, "run"))
+}
+
+// hearing is the calls of one command.
+type hearing struct {
+	model *model.Model
+	total int
+
+	mu                               sync.Mutex
+	progress                         *progress
+	done, answered, tokens, failures int
+}
+
+func (h *hearing) hear(ctx context.Context, q *judge.Question) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	var (
+		opinion *run.Opinion
+		usage   llm.Usage
+	)
+	transcript, err := h.model.Transcript(q.Run, &q.Verdict)
+	if err == nil {
+		opinion, usage, err = h.model.Ask(ctx, transcript)
+	}
+	if errors.Is(err, context.Canceled) {
+		return err
+	}
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.done, h.tokens = h.done+1, h.tokens+usage.Total()
+	if err != nil {
+		h.progress.clear()
+		complain(h.progress.out, fmt.Errorf("trace %s keeps the rules' verdict: %w", q.Run.TraceID, err))
+	} else if q.Answer(opinion) {
+		h.answered++
+	}
+	h.progress.show("judging: %d of %d", h.done, h.total)
+	if !errors.As(err, new(*llm.Error)) && !model.IsLate(err) {
+		h.failures = 0
+	} else if h.failures++; h.failures == mostFailures {
+		return errJudgeDown
+	}
+	return nil
+}
