@@ -51,11 +51,28 @@ install_chromium() {
 	have chromium || apt_install chromium
 }
 
+# Kafka is in no package, but its jars are on Maven Central. kafka-java CLASS ARGS runs the broker or one of its tools.
+install_kafka() {
+	local pom=$root/internal/tools/kafka/pom.xml jars=$bin/kafka-jars
+	have java || apt_install default-jre-headless
+	[[ $bin/kafka-java -nt $pom ]] && return
+	have mvn || apt_install maven
+	rm -rf "$jars"
+	mvn --batch-mode --quiet --file "$pom" -DoutputDirectory="$jars" \
+		org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+	# These options favour a quick start over speed.
+	install -m 755 /dev/stdin "$bin/kafka-java" <<-'EOF'
+		#!/bin/sh
+		exec java -Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -cp "$(dirname "$0")/kafka-jars/*" "$@"
+	EOF
+}
+
 servers=(
 	prometheus
 	alertmanager
 	jaeger
 	chromium
+	kafka
 )
 if (($#)); then servers=("$@"); fi
 for server in "${servers[@]}"; do "install_$server"; done
