@@ -67,12 +67,21 @@ install_kafka() {
 	EOF
 }
 
+install_replay_agent() {
+	local venv=$root/_build/replay-agent requirements=$root/examples/replay/requirements.txt
+	cmp -s "$requirements" "$venv/installed.txt" && return
+	python3 -m venv "$venv"
+	"$venv/bin/pip" install --quiet --requirement "$requirements"
+	cp "$requirements" "$venv/installed.txt"
+}
+
 servers=(
 	prometheus
 	alertmanager
 	jaeger
 	chromium
 	kafka
+	replay_agent
 )
 if (($#)); then servers=("$@"); fi
 for server in "${servers[@]}"; do "install_$server"; done

@@ -1,0 +1,162 @@
+package replay
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/fix"
+	"github.com/culprit/culprit/internal/llm"
+	"github.com/culprit/culprit/internal/llm/wire"
+	"github.com/culprit/culprit/internal/secret"
+)
+
+// edit applies a fix to an agent's requests, masks them, and leaves all else as the agent wrote it.
+type edit struct {
+	fix.Fix
+	*cleaner
+	model string
+	// The fix's message follows the first length entries of a conversation, the last of which is anchor.
+	length int
+	anchor string
+}
+
+type members = map[string]json.RawMessage
+
+func (e *edit) apply(format *wire.Format, body []byte) []byte {
+	request := members{}
+	for name, value := range gjson.ParseBytes(body).Map() {
+		if slices.Contains([]string{format.Conversation, "system", "instructions", "tools"}, name) {
+			value.Raw = e.cleanRequest(value)
+		}
+		request[name] = json.RawMessage(value.Raw)
+	}
+	delete(request, "stream")
+	delete(request, "stream_options")
+	if e.model != "" {
+		request["model"] = encode(e.model)
+	}
+	if e.Temperature != nil && format.Provider == llm.Anthropic {
+		request["temperature"] = encode(min(*e.Temperature, 1))
+	} else if e.Temperature != nil {
+		request["temperature"] = encode(*e.Temperature)
+	}
+	for _, name := range []string{"max_tokens", "max_completion_tokens", "max_output_tokens"} {
+		if limit := gjson.ParseBytes(request[name]); limit.Type == gjson.Number && int(limit.Int()) < e.MaxTokens {
+			request[name] = encode(e.MaxTokens)
+		}
+	}
+
+	var messages []json.RawMessage
+	if json.Unmarshal(request[format.Conversation], &messages) != nil {
+		messages = []json.RawMessage{encode(members{"role": encode(llm.User), "content": request[format.Conversation]})}
+	}
+	messages = e.withMessage(messages)
+	switch {
+	case e.Note == "":
+	case format == wire.Messages:
+		request["system"] = extend(request["system"], e.Note)
+	case format == wire.Responses:
+		request["instructions"] = extend(request["instructions"], e.Note)
+	default:
+		messages = e.withNote(messages)
+	}
+	request[format.Conversation] = encode(messages)
+	return encode(request)
+}
+
+// withMessage keeps the message in its place as the conversation grows, since the agent knows nothing of it.
+func (e *edit) withMessage(messages []json.RawMessage) []json.RawMessage {
+	if e.Message == "" || len(messages) == 0 {
+		return messages
+	}
+	// Agents move their marks for caching from one request to the next, so a message is known by its role and ids.
+	identity := func(m json.RawMessage) string {
+		return gjson.GetBytes(m, "[role,tool_call_id,call_id,content.#.tool_use_id]").Raw
+	}
+	if e.length == 0 {
+		e.length, e.anchor = len(messages), identity(messages[len(messages)-1])
+	}
+	if len(messages) < e.length || identity(messages[e.length-1]) != e.anchor {
+		return messages
+	}
+	return slices.Insert(messages, e.length, encode(members{"role": encode(llm.User), "content": encode(e.Message)}))
+}
+
+// withNote extends the first message if it holds instructions, since many chat templates allow them nowhere else.
+func (e *edit) withNote(messages []json.RawMessage) []json.RawMessage {
+	var first members
+	if len(messages) > 0 && json.Unmarshal(messages[0], &first) == nil && slices.Contains([]string{"system", "developer"}, gjson.ParseBytes(first["role"]).Str) {
+		first["content"] = extend(first["content"], e.Note)
+		messages[0] = encode(first)
+		return messages
+	}
+	return slices.Insert(messages, 0, encode(members{"role": encode(llm.System), "content": encode(e.Note)}))
+}
+
+// extend adds a paragraph to content that is a string, a list of parts, or missing.
+func extend(content json.RawMessage, words string) json.RawMessage {
+	var parts []json.RawMessage
+	if json.Unmarshal(content, &parts) == nil && len(parts) > 0 {
+		return encode(append(parts, encode(map[string]string{"type": "text", "text": words})))
+	}
+	return encode(paragraphs(gjson.ParseBytes(content).Str, words))
+}
+
+// opaque names the members of a request that are no words, and that a provider checks byte for byte.
+var opaque = []string{"id", "call_id", "tool_call_id", "tool_use_id", "name", "model", "signature", "thinking", "encrypted_content", "data", "file_data", "authorization"}
+
+// cleanRequest cleans every string in a part of a request, and keeps the order of its members.
+func (c *cleaner) cleanRequest(value gjson.Result) string { return c.walk(value, opaque) }
+
+// cleanDocument cleans arguments or a schema, and leaves them JSON if they were.
+func (c *cleaner) cleanDocument(document string) string {
+	if cleaned := c.clean(document); cleaned == document || !gjson.Valid(document) {
+		return cleaned
+	}
+	return c.walk(gjson.Parse(document), nil)
+}
+
+func (c *cleaner) walk(value gjson.Result, skipped []string) string {
+	if value.Type != gjson.JSON {
+		isImage := strings.HasPrefix(value.Str, "data:") && strings.Contains(value.Str, ";base64,")
+		if isImage || value.Type != gjson.String && value.Type != gjson.Number {
+			return value.Raw
+		}
+		if cleaned := c.clean(value.String()); cleaned != value.String() {
+			return string(encode(cleaned))
+		}
+		return value.Raw
+	}
+	var parts []string
+	for key, member := range value.ForEach {
+		var cleaned string
+		switch {
+		case member.Type == gjson.String && slices.Contains(skipped, key.Str):
+			cleaned = member.Raw
+		case member.Type == gjson.String && key.Str == "arguments":
+			cleaned = string(encode(c.cleanDocument(member.Str)))
+		case member.Type == gjson.String && secret.Named(key.Str) && c.rec.mask(key.Raw+":"+member.Raw) != key.Raw+":"+member.Raw:
+			cleaned = string(encode(secret.Masked))
+		case key.Str == "input" && member.IsObject():
+			cleaned = c.walk(member, nil)
+		default:
+			cleaned = c.walk(member, skipped)
+		}
+		if value.IsObject() {
+			cleaned = key.Raw + ":" + cleaned
+		}
+		parts = append(parts, cleaned)
+	}
+	if value.IsObject() {
+		return "{" + strings.Join(parts, ",") + "}"
+	}
+	return "[" + strings.Join(parts, ",") + "]"
+}
+
+func encode(value any) json.RawMessage {
+	raw, _ := json.Marshal(value) // Only strings, numbers and valid JSON come here.
+	return raw
+}

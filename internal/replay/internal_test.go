@@ -1,0 +1,70 @@
+package replay
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/culprit/culprit/internal/fix"
+	"github.com/culprit/culprit/internal/llm/wire"
+)
+
+func TestOnlyPlainLookUpsAreReadOnly(t *testing.T) {
+	for _, name := range []string{"get_order", "searchFlights", "check-availability", "list_files", "lookup_user"} {
+		assert.True(t, onlyReads(name, "Returns the name and address."), name)
+	}
+	for _, name := range []string{"", "create_event", "bash", "weather", "query_db", "fetch", "get_or_create_user", "findAndModify", "check_in", "search_replace", "read_sql"} {
+		assert.False(t, onlyReads(name, ""), name)
+	}
+	assert.False(t, onlyReads("get_next_job", "Removes the next job from the queue."))
+}
+
+func TestAnEditChangesOnlyWhatItMust(t *testing.T) {
+	const key = "sk-a1B2c3D4e5F6g7H8i9J0"
+	f := fix.Fix{Note: "N", Message: "M", Temperature: new(1.3), MaxTokens: 99, Drop: []string{"ölder\nnews"}}
+	for format, c := range map[*wire.Format][2]string{
+		wire.Chat: {
+			`{"stream":true,"stream_options":{},"seed":7,"max_tokens":9,"messages":[{"role":"assistant","tool_calls":[{"id":"1","function":{"arguments":"{\"card\":4111111111111111}"}}]},
+			  {"role":"tool","content":"{\"a\":\"\\u00f6lder\\nnews\"} ` + key + `"}]}`,
+			`{"seed":7,"max_tokens":99,"temperature":1.3,"messages":[{"role":"system","content":"N"},{"role":"assistant","tool_calls":[{"id":"1","function":{"arguments":"{\"card\":\"[masked]\"}"}}]},
+			  {"role":"tool","content":"{\"a\":\"[removed]\"} [masked]"},{"role":"user","content":"M"}]}`,
+		},
+		wire.Responses: {
+			`{"instructions":"I","input":"Hi"}`,
+			`{"instructions":"I\n\nN","temperature":1.3,"input":[{"role":"user","content":"Hi"},{"role":"user","content":"M"}]}`,
+		},
+		wire.Messages: {
+			`{"max_tokens":500,"system":[{"type":"text","text":"I"}],"messages":[{"role":"assistant","content":[{"signature":"` + key + `"},{"input":{"name":"` + key + `","password":"hunter22"}}]}]}`,
+			`{"max_tokens":500,"temperature":1,"system":[{"type":"text","text":"I"},{"type":"text","text":"N"}],
+			  "messages":[{"role":"assistant","content":[{"signature":"` + key + `"},{"input":{"name":"[masked]","password":"[masked]"}}]},{"role":"user","content":"M"}]}`,
+		},
+	} {
+		e := edit{Fix: f, cleaner: new(Recording).cleaner(f)}
+		assert.JSONEq(t, c[1], string(e.apply(format, []byte(c[0]))), format.Path)
+	}
+}
+
+func TestThePairedIntervalCoversTheTruth(t *testing.T) {
+	const trials = 2000
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, tasks := range []int{3, 10, 60} {
+		for _, chance := range [][2]float64{{0.1, 0.1}, {0.3, 0.05}, {0.9, 0}} {
+			covered := 0
+			for range trials {
+				differences := make([]float64, tasks)
+				for i := range differences {
+					if draw := random.Float64(); draw < chance[0] {
+						differences[i] = 1
+					} else if draw < chance[0]+chance[1] {
+						differences[i] = -1
+					}
+				}
+				if got, truth := paired(differences), chance[0]-chance[1]; got.Low <= truth && truth <= got.High {
+					covered++
+				}
+			}
+			assert.Greater(t, float64(covered)/trials, 0.92, "%d tasks, %v", tasks, chance)
+		}
+	}
+}
