@@ -75,7 +75,13 @@ install_replay_agent() {
 	cp "$requirements" "$venv/installed.txt"
 }
 
+# Debian keeps the server's programs off PATH, and the tests know where.
+install_postgresql() {
+	have initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || apt_install postgresql
+}
+
 servers=(
+	postgresql
 	prometheus
 	alertmanager
 	jaeger

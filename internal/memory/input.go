@@ -58,6 +58,9 @@ func cleanLine(field string, text *string, limit int) error {
 	return cleanText(field, text, limit)
 }
 
+// CheckReport returns the error with which Record would refuse a report.
+func CheckReport(r model.Report) error { return cleanReport(&r) }
+
 func cleanReport(r *model.Report) error {
 	r.Outcome, r.Kind = cmp.Or(r.Outcome, model.Unknown), strings.ToLower(r.Kind)
 	if err := cleanLine("fix", &r.Fix, verdict.MaxFixBytes); err != nil {

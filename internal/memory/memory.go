@@ -7,6 +7,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -85,7 +86,9 @@ func Open(ctx context.Context, options Options) (*Memory, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := db.Migrate(ctx); errors.Is(err, store.ErrNewerFormat) || err != nil && !store.IsServer(options.Database) {
+	if err := db.Migrate(ctx); err != nil && !store.IsServer(options.Database) {
+		return nil, errors.Join(fmt.Errorf("%s: %w", options.Database, err), db.Close())
+	} else if errors.Is(err, store.ErrNewerFormat) {
 		return nil, errors.Join(err, db.Close())
 	}
 	return &Memory{options: options, db: db, flushing: make(chan struct{}, 1), stop: func() {}}, nil

@@ -1,0 +1,56 @@
+//go:build integration
+
+package memory
+
+import (
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/pgtest"
+)
+
+func TestOnPostgreSQL(t *testing.T) {
+	server := pgtest.Start(t)
+	runSuite(t, func(t *testing.T) string { return server.NewDatabase(t) })
+}
+
+func TestCollectorsStartTogetherOnPostgreSQL(t *testing.T) {
+	options := Options{Database: pgtest.Start(t).NewDatabase(t)}
+	var starting sync.WaitGroup
+	for range 3 {
+		starting.Go(func() {
+			if m, err := Open(t.Context(), options); assert.NoError(t, err) {
+				assert.NoError(t, m.Health(t.Context()))
+				assert.NoError(t, m.Close(t.Context()))
+			}
+		})
+	}
+	starting.Wait()
+}
+
+func TestAnOutageOfPostgreSQLLosesNothing(t *testing.T) {
+	server := pgtest.Start(t)
+	r := newRig(t, server.NewDatabase(t))
+	problem := r.see("trips", timingOut())
+	r.try(problem, "", "raise the timeout", model.Success)
+
+	server.Stop()
+	startedMeanwhile := r.another()
+	r.Remember(r.finish("trips", timingOut()))
+	require.ErrorIs(t, r.Flush(t.Context()), model.ErrUnavailable)
+	require.ErrorIs(t, r.Health(t.Context()), model.ErrUnavailable)
+	_, _, err := r.fleet.Record(t.Context(), problem, NewAttempt{Report: model.Report{Fix: "retry"}})
+	require.ErrorIs(t, err, model.ErrUnavailable)
+	assert.Len(t, r.told(r.Memory, "trips", timingOut()), 1)
+
+	server.Start()
+	r.store()
+	assert.Equal(t, 2, r.problem(problem).Runs)
+	assert.Len(t, r.attempts(problem), 1)
+	require.NoError(t, startedMeanwhile.Refresh(t.Context()))
+	assert.Len(t, r.told(startedMeanwhile, "trips", timingOut()), 1)
+}

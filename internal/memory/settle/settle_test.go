@@ -1,0 +1,63 @@
+package settle
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+func TestRatesDecide(t *testing.T) {
+	for _, c := range []struct {
+		before, after Rate
+		want          model.Outcome
+	}{
+		{Rate{100, 30}, Rate{100, 0}, model.Success},
+		{Rate{20, 20}, Rate{20, 0}, model.Success},
+		{Rate{1000, 300}, Rate{1000, 140}, model.Partial},
+		{Rate{100, 30}, Rate{100, 29}, model.Failed},
+		{Rate{100, 30}, Rate{100, 80}, model.Failed},
+		{Rate{100, 30}, Rate{19, 0}, model.Unknown},
+		{Rate{100, 4}, Rate{1000, 0}, model.Unknown},
+		{Rate{10000, 100}, Rate{200, 0}, model.Unknown},
+		{Rate{}, Rate{100, 0}, model.Unknown},
+	} {
+		got, grounds := Decide([]Release{{"1", c.before}, {"2", c.after}}, "2", []string{"2"})
+		assert.Equal(t, c.want, got, grounds)
+	}
+	got, grounds := Decide([]Release{{"1", Rate{100, 30}}}, "2", nil)
+	assert.Equal(t, model.Unknown, got)
+	assert.Equal(t, "no run of version 2 has been seen yet", grounds)
+}
+
+// The comparison is made again as runs come in, which gives chance many tries.
+func TestAUselessFixIsRarelyEverCalledASuccess(t *testing.T) {
+	const trials, rate = 1000, 0.2
+	random, fooled := rand.New(rand.NewPCG(1, 2)), 0
+	draw := func(r *Rate) {
+		if r.Runs++; random.Float64() < rate {
+			r.Failing++
+		}
+	}
+	for range trials {
+		var before, after Rate
+		for range 100 {
+			draw(&before)
+		}
+		for range 500 {
+			if draw(&after); compare(before, after) == model.Success {
+				fooled++
+				break
+			}
+		}
+	}
+	assert.Less(t, fooled, trials/100)
+}
+
+func TestWilson(t *testing.T) {
+	low, high := Wilson(4, 5)
+	assert.InDelta(t, 0.3755, low, 1e-4)
+	assert.InDelta(t, 0.9638, high, 1e-4)
+}
