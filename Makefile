@@ -24,6 +24,10 @@ bin/otelcol-culprit: builder-config.yaml $(SOURCES) $(TOOLS)/builder
 demo: bin/otelcol-culprit
 	@go -C examples/demo run .
 
+.PHONY: demo-memory
+demo-memory: bin/otelcol-culprit
+	@go -C examples/demo run . -memory
+
 # The race detector needs a C compiler, which a user may not have. CI sets RACE=1.
 test: build
 	$(if $(RACE),CGO_ENABLED=1 go test -race,go test) ./...

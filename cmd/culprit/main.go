@@ -42,6 +42,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		newDiagnoseCommand(),
 		newEvalCommand(),
 		newLandscapeCommand(),
+		newMemoryCommand(),
 		newStepsCommand(),
 		newReplayCommand(),
 		newBackfillCommand(),

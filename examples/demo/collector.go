@@ -26,13 +26,21 @@ type collector struct {
 	exited        chan struct{}
 }
 
-func startCollector(ctx context.Context, binary, dir string) (*collector, error) {
+func freeAddress() (string, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	return free.Addr().String(), free.Close()
+}
+
+func startCollector(ctx context.Context, binary, dir string, args []string) (*collector, error) {
+	endpoint, err := freeAddress()
 	if err != nil {
 		return nil, err
 	}
-	c := &collector{endpoint: free.Addr().String(), dir: dir, cmd: exec.Command(binary, "--config", "env:DEMO_CONFIG"), exited: make(chan struct{})}
-	free.Close()
+	c := &collector{endpoint: endpoint, dir: dir, exited: make(chan struct{})}
+	c.cmd = exec.Command(binary, append([]string{"--config", "env:DEMO_CONFIG"}, args...)...)
 	c.cmd.Env = append(os.Environ(), "DEMO_CONFIG="+collectorConfig, "DEMO_ENDPOINT="+c.endpoint, "DEMO_DIR="+dir)
 	c.cmd.Stderr = os.Stderr
 	if err := c.cmd.Start(); err != nil {

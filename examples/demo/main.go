@@ -22,14 +22,23 @@ import (
 
 func main() {
 	binary := flag.String("collector", "../../bin/otelcol-culprit", "the Collector to run")
+	withMemory := flag.Bool("memory", false, "show the memory of fixes")
 	flag.Parse()
-	if err := demo(*binary, os.Stdout); err != nil {
+	show := demo
+	if *withMemory {
+		show = demoMemory
+	}
+	if err := show(*binary, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
 }
 
 func demo(binary string, out io.Writer) error {
+	return withCollector(binary, nil, func(ctx context.Context, c *collector) error { return showVerdicts(ctx, c, out) })
+}
+
+func withCollector(binary string, args []string, show func(context.Context, *collector) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
@@ -39,13 +48,16 @@ func demo(binary string, out io.Writer) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	collector, err := startCollector(ctx, binary, dir)
+	collector, err := startCollector(ctx, binary, dir, args)
 	if err != nil {
 		return err
 	}
 	defer collector.stop()
+	return show(ctx, collector)
+}
 
-	if err := runAgents(ctx, collector.endpoint); err != nil {
+func showVerdicts(ctx context.Context, collector *collector, out io.Writer) error {
+	if err := runAgents(ctx, collector.endpoint, scripts...); err != nil {
 		return err
 	}
 	verdicts, err := collector.verdicts(ctx, len(scripts))
@@ -61,7 +73,7 @@ func demo(binary string, out io.Writer) error {
 	return nil
 }
 
-func runAgents(ctx context.Context, endpoint string) error {
+func runAgents(ctx context.Context, endpoint string, scripts ...script) error {
 	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL("http://"+endpoint+"/v1/traces"))
 	if err != nil {
 		return err

@@ -4,11 +4,13 @@ import "fmt"
 
 const question = "Book a call with Ada next Friday at 10am."
 
-// scripts stand in for a model: each lists its replies in one run.
-var scripts = []struct {
+// script stands in for a model: it lists its replies in one run.
+type script struct {
 	title   string
 	replies []part
-}{
+}
+
+var scripts = []script{
 	{"A healthy run", []part{findAda, book(friday), say("Your call is on March 13 at 10:00. The fee is 184.50 EUR.")}},
 	{"The model corrects its mistake", []part{findAda, book("Friday"), book(friday), say("Your call is on March 13 at 10:00.")}},
 	{"The model misquotes the fee", []part{findAda, book(friday), say("Your call is on March 13 at 10:00. The fee is 148.50 EUR.")}},

@@ -27,7 +27,7 @@ func Run(r *run.Run, options Options) verdict.Verdict { return diagnose(r, optio
 type Detail struct {
 	// Wording is what the verdict's problem is the fingerprint of: roles and words, with no values.
 	Wording string
-	// IfFailed is set for a run that did not fail: the verdict as it would be if someone said that it had.
+	// IfFailed is set for a run that did not fail: only the blame, as it would be if someone said that it had.
 	IfFailed        *verdict.Verdict
 	IfFailedWording string
 }
@@ -54,9 +54,8 @@ func diagnose(r *run.Run, options Options, detail *Detail) verdict.Verdict {
 
 	weights := cmp.Or(options.Weights, rank.Shipped())
 	if detail != nil && v.Outcome != verdict.OutcomeFailed {
-		failed := v
-		failed.Outcome, detail.IfFailed = verdict.OutcomeFailed, &failed
-		detail.IfFailedWording = c.Masker.Quote(blame(&failed, c, rank.Failed(c, findings, weights)), verdict.MaxSummaryBytes)
+		detail.IfFailed = new(verdict.New())
+		detail.IfFailedWording = c.Masker.Quote(blame(detail.IfFailed, c, rank.Failed(c, findings, weights)), verdict.MaxSummaryBytes)
 	}
 	var wording string
 	switch v.Outcome {

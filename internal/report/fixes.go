@@ -26,3 +26,17 @@ func (p *Printer) fixes(fixes []verdict.Fix) {
 		heading = ""
 	}
 }
+
+// advice prints what the memory said of the fixes that were tried before.
+func (p *Printer) advice(v *verdict.Verdict) {
+	if len(v.Fixes) > 0 && v.Fixes[0].Record != "" {
+		fix := v.Fixes[0]
+		p.line("  fix       %s: %s, confidence: %s", p.paint(green, fix.Name), fix.Record, fix.Confidence)
+	}
+	for _, fix := range v.Avoid {
+		p.line("  avoid     %s: %s", fix.Name, fix.Record)
+	}
+	if v.URL != "" {
+		p.line("  history   %s", v.URL)
+	}
+}

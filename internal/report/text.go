@@ -35,6 +35,7 @@ func (p *Printer) Verdict(v *verdict.Verdict, r *run.Run) {
 		p.suspects(v, r)
 	}
 	p.claims(v.Claims)
+	p.advice(v)
 	p.fixes(v.Fixes)
 	if len(v.Unchecked) > 0 {
 		var needs []string

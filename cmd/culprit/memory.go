@@ -1,0 +1,100 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/store"
+)
+
+// memorySettings is where a command finds the memory. It opens the database itself, so no Collector need be running,
+// and one that is sees the changes within a second or two.
+type memorySettings struct {
+	database string
+	tenant   []string
+}
+
+func (s *memorySettings) addFlags(cmd *cobra.Command) {
+	cmd.PersistentFlags().StringVar(&s.database, "database", "", "the extension's SQLite `file` or postgres:// URL (default $CULPRIT_DATABASE, or culprit.db)")
+	cmd.PersistentFlags().StringArrayVar(&s.tenant, "tenant", nil, "the tenant, as `key=value` for each of the processor's metadata_keys")
+}
+
+// open makes a new file only if mayCreate is set, so that a mistyped path does not pass for an empty memory.
+func (s *memorySettings) open(ctx context.Context, mayCreate bool) (*memory.Memory, memory.Fleet, error) {
+	tenant := url.Values{}
+	for _, pair := range s.tenant {
+		key, value, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return nil, memory.Fleet{}, fmt.Errorf("--tenant must be key=value, such as x-tenant=acme, not %q", pair)
+		}
+		tenant.Add(strings.ToLower(key), value)
+	}
+	database := cmp.Or(s.database, os.Getenv("CULPRIT_DATABASE"), "culprit.db")
+	if err := store.CheckName(database); err != nil {
+		return nil, memory.Fleet{}, fmt.Errorf("--database: %w", err)
+	}
+	if !mayCreate && !store.IsServer(database) {
+		if _, err := os.Stat(database); err != nil {
+			return nil, memory.Fleet{}, fmt.Errorf("%w; name the extension's database with --database", err)
+		}
+	}
+	m, err := memory.Open(ctx, memory.Options{Database: database})
+	if err != nil {
+		return nil, memory.Fleet{}, err
+	}
+	return m, m.Fleet(tenant.Encode()), nil
+}
+
+func (s *memorySettings) use(cmd *cobra.Command, mayCreate bool, work func(context.Context, memory.Fleet) error) error {
+	m, fleet, err := s.open(cmd.Context(), mayCreate)
+	if err != nil {
+		return err
+	}
+	return errors.Join(work(cmd.Context(), fleet), m.Close(cmd.Context()))
+}
+
+func newMemoryCommand() *cobra.Command {
+	s := &memorySettings{}
+	cmd := &cobra.Command{
+		Use:   "memory",
+		Short: "List problems, get recommendations, and record the fixes that were tried",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	s.addFlags(cmd)
+	cmd.AddCommand(s.listCommand(), s.recommendCommand(), s.recordCommand(), s.importCommand(), s.exportCommand())
+	return cmd
+}
+
+// memoryFormat is the value of --format.
+type memoryFormat struct {
+	value   string
+	allowed []string
+}
+
+func addMemoryFormat(cmd *cobra.Command, allowed ...string) *memoryFormat {
+	f := &memoryFormat{allowed[0], allowed}
+	cmd.Flags().Var(f, "format", strings.Join(allowed, " or "))
+	return f
+}
+
+func (f *memoryFormat) String() string { return f.value }
+func (*memoryFormat) Type() string     { return "format" }
+
+func (f *memoryFormat) Set(value string) error {
+	for _, allowed := range f.allowed {
+		if value == allowed {
+			f.value = value
+			return nil
+		}
+	}
+	return fmt.Errorf("it must be %s", strings.Join(f.allowed, " or "))
+}

@@ -1,0 +1,231 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/secret"
+)
+
+var problemID = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+func (s *memorySettings) listCommand() *cobra.Command {
+	var filter memory.ProblemFilter
+	cmd := &cobra.Command{Use: "list", Short: "List problems, the latest first", Args: cobra.NoArgs}
+	format := addMemoryFormat(cmd, "text", "json")
+	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only this agent's: an id or a `name`")
+	cmd.Flags().StringVar(&filter.Category, "category", "", "only those of this `category`")
+	cmd.Flags().IntVar(&filter.Limit, "limit", memory.DefaultPage, "how many to list")
+	cmd.Flags().IntVar(&filter.Offset, "offset", 0, "how many to skip")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
+			list, err := fleet.Problems(ctx, filter)
+			switch {
+			case err != nil:
+				return err
+			case len(list.Problems) == 0:
+				cmd.PrintErrln("No problems found. They come from the Collector, or from culprit memory import.")
+				return nil
+			case list.Next > 0:
+				defer cmd.PrintErrf("There are more: add --offset %d.\n", list.Next)
+			}
+			if format.value == "json" {
+				return transfer.WriteLines(cmd.OutOrStdout(), list.Problems)
+			}
+			labels, err := agentLabels(ctx, fleet)
+			if err != nil {
+				return err
+			}
+			return printProblems(cmd.OutOrStdout(), list.Problems, labels, fleet.Now())
+		})
+	}
+	return cmd
+}
+
+func agentLabels(ctx context.Context, fleet memory.Fleet) (map[string]string, error) {
+	agents, err := fleet.Agents(ctx)
+	labels := map[string]string{}
+	for _, agent := range agents {
+		labels[agent.ID] = agent.Label()
+	}
+	return labels, err
+}
+
+// memoryTable aligns rows of text that users wrote.
+type memoryTable struct{ *tabwriter.Writer }
+
+func newMemoryTable(out io.Writer) memoryTable {
+	return memoryTable{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+}
+
+func (t memoryTable) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = report.Printable(strings.ReplaceAll(cell, "\t", " "))
+	}
+	fmt.Fprintln(t, strings.Join(cells, "\t"))
+}
+
+func printProblems(out io.Writer, problems []model.Problem, labels map[string]string, now time.Time) error {
+	table := newMemoryTable(out)
+	table.row("PROBLEM", "RUNS", "LAST SEEN", "AGENTS", "SUMMARY")
+	for _, p := range problems {
+		agents, summary := "none", secret.Cap(p.Summary, 100)
+		if len(p.Agents) > 0 {
+			agents = labels[p.Agents[0]]
+		}
+		if len(p.Agents) > 1 {
+			agents += fmt.Sprintf(" +%d", len(p.Agents)-1)
+		}
+		if p.MutedUntil.After(now) {
+			summary += " (muted)"
+		}
+		table.row(p.ID, fmt.Sprint(p.Runs), p.LastSeen.Format("2006-01-02 15:04"), agents, summary)
+	}
+	return table.Flush()
+}
+
+func (s *memorySettings) recommendCommand() *cobra.Command {
+	var agent string
+	cmd := &cobra.Command{
+		Use:     "recommend PROBLEM",
+		Short:   "Say what to try for a problem, given by its id or described in words",
+		Example: "  culprit memory recommend 9f2c41d07be3a655 --agent scheduler\n  culprit memory recommend \"the flight search times out\"",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	format := addMemoryFormat(cmd, "text", "json")
+	cmd.Flags().StringVar(&agent, "agent", "", "the agent that has it: an id or a `name`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
+			analysis, err := analyzeProblem(ctx, fleet, strings.Join(args, " "), agent)
+			if err != nil {
+				return err
+			}
+			if format.value == "json" {
+				return transfer.WriteLines(cmd.OutOrStdout(), []memory.Analysis{analysis})
+			}
+			labels, err := agentLabels(ctx, fleet)
+			if err != nil {
+				return err
+			}
+			return printAnalysis(cmd.OutOrStdout(), &analysis, labels)
+		})
+	}
+	return cmd
+}
+
+func analyzeProblem(ctx context.Context, fleet memory.Fleet, problem, agent string) (memory.Analysis, error) {
+	if problemID.MatchString(problem) {
+		return fleet.Recommend(ctx, problem, agent)
+	}
+	described, err := memory.Describe(problem, "")
+	if err != nil {
+		return memory.Analysis{}, err
+	}
+	return fleet.Analyze(ctx, described, agent)
+}
+
+func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string) error {
+	table := newMemoryTable(out)
+	section := func(title string, rows int) {
+		if rows > 0 {
+			fmt.Fprintf(table, "\n%s\n", title)
+		}
+	}
+	table.row(fmt.Sprintf("%s Confidence: %s.", a.Summary, a.Confidence))
+	if a.Winner == nil {
+		table.row(fmt.Sprintf("Searched for: %s", secret.Cap(a.Searched.Wording, 200)))
+	} else {
+		section("Rules", len(a.Checks))
+		for _, check := range a.Checks {
+			table.row("", map[bool]string{true: "met", false: "not met"}[check.Met], check.Level, check.Rule+" ("+check.Numbers+")")
+		}
+	}
+	section("Not chosen", len(a.Alternatives))
+	for _, other := range a.Alternatives {
+		table.row("", other.Fix, other.Reason)
+	}
+	section("Worked on other agents", len(a.Elsewhere))
+	for _, fix := range a.Elsewhere {
+		table.row("", fix.Fix, report.Count(len(fix.WorkedOn), "agent"))
+	}
+	section("Evidence", len(a.Evidence))
+	for _, e := range a.Evidence {
+		outcome := string(e.Outcome)
+		if e.Observed {
+			outcome += " (observed)"
+		}
+		table.row("", report.Count(e.AgeDays, "day")+" ago", labels[e.Agent], outcome, e.Fix)
+	}
+	return table.Flush()
+}
+
+func (s *memorySettings) recordCommand() *cobra.Command {
+	var n memory.NewAttempt
+	cmd := &cobra.Command{
+		Use:     "record PROBLEM --fix FIX",
+		Short:   "Record a fix that was tried on a problem, given by its id or described in words",
+		Example: "  culprit memory record 9f2c41d07be3a655 --fix \"put the date in the prompt\" --outcome success\n  culprit memory record 9f2c41d07be3a655 --fix \"raise the timeout\" --version 1.4.2",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	format, flags := addMemoryFormat(cmd, "text", "json"), cmd.Flags()
+	flags.StringVar(&n.Fix, "fix", "", "what was tried, in a few `words`")
+	flags.StringVar((*string)(&n.Outcome), "outcome", string(model.Unknown), "success, partial, failed or unknown")
+	flags.StringVar(&n.Agent, "agent", "", "an id or a `name`; needed if several agents have had the problem")
+	flags.StringVar(&n.Kind, "kind", "", "the `kind` of fix, such as prompt, tool, config or model")
+	flags.StringVar(&n.Cause, "cause", "", "the cause, as confirmed")
+	flags.StringVar(&n.Notes, "notes", "", "anything that the next person should know")
+	flags.Float64Var(&n.Minutes, "minutes", 0, "how long it took")
+	flags.StringVar(&n.Version, "version", "", "the service.version that ships the fix, so that traffic can settle an unknown outcome")
+	flags.StringVar(&n.Key, "key", "", "an idempotency `key`: repeating the command with it records nothing more")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := memory.CheckReport(n.Report); err != nil {
+			return err
+		}
+		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
+			problem, err := storedProblem(ctx, fleet, strings.Join(args, " "), n.Agent)
+			if err != nil {
+				return err
+			}
+			attempt, created, err := fleet.Record(ctx, problem, n)
+			if err != nil {
+				return err
+			}
+			if format.value == "json" {
+				return transfer.WriteLines(cmd.OutOrStdout(), []model.Attempt{attempt})
+			}
+			verb := map[bool]string{true: "Recorded", false: "Already recorded as"}[created]
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s attempt %s on problem %s.\n", verb, attempt.ID, problem)
+			return err
+		})
+	}
+	return cmd
+}
+
+func storedProblem(ctx context.Context, fleet memory.Fleet, problem, agent string) (id string, err error) {
+	if problemID.MatchString(problem) {
+		return problem, nil
+	}
+	if !strings.Contains(problem, " ") {
+		return "", fmt.Errorf("%q is neither a problem's id, which has 16 hex digits, nor a description in several words", problem)
+	}
+	if agent == "" {
+		return "", errors.New("a problem described in words needs --agent")
+	}
+	described, err := memory.Describe(problem, "")
+	if err == nil {
+		_, err = fleet.Report(ctx, described, agent)
+	}
+	return described.ID, err
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/report"
+)
+
+func (s *memorySettings) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "import FILE",
+		Short: "Add past incidents from CSV or JSON lines, all or none",
+		Long: `Add past incidents from CSV or JSON lines, all or none. FILE can be -.
+
+A row is one attempt. It needs a description and a fix, and can have a date, service, agent, environment, category,
+outcome, kind, cause, notes, minutes, version, and an incident key that groups rows. Importing a file again adds nothing.`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			rows, unused, err := readHistory(args[0], cmd.InOrStdin())
+			if err != nil {
+				return err
+			}
+			return s.use(cmd, true, func(ctx context.Context, fleet memory.Fleet) error {
+				done, err := fleet.Import(ctx, rows)
+				if err != nil {
+					return fmt.Errorf("%s: %w; nothing was imported", args[0], err)
+				}
+				if len(unused) > 0 {
+					cmd.PrintErrln("Columns not used:", report.Printable(strings.Join(unused, ", ")))
+				}
+				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Imported %s and %s; skipped %s stored already.\n",
+					report.Count(done.Incidents, "incident"), report.Count(done.Attempts, "attempt"), report.Count(done.Known, "row"))
+				return err
+			})
+		},
+	}
+}
+
+func readHistory(path string, in io.Reader) (rows []model.HistoryRow, unused []string, err error) {
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		defer file.Close()
+		in = file
+	}
+	if rows, unused, err = transfer.Read(in); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w; nothing was imported", path, err)
+	}
+	return rows, unused, nil
+}
+
+func (s *memorySettings) exportCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "export",
+		Short: "Print incidents and attempts as import takes them, or corrected verdicts as labels for culprit eval",
+		Args:  cobra.NoArgs,
+	}
+	format := addMemoryFormat(cmd, "jsonl", "csv", "labels")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
+			if format.value == "labels" {
+				labels, err := fleet.Labels(ctx)
+				if err != nil {
+					return err
+				}
+				return transfer.WriteLines(cmd.OutOrStdout(), labels)
+			}
+			rows, err := fleet.Export(ctx)
+			if err != nil {
+				return err
+			}
+			if format.value == "csv" {
+				return transfer.WriteCSV(cmd.OutOrStdout(), rows)
+			}
+			return transfer.WriteLines(cmd.OutOrStdout(), rows)
+		})
+	}
+	return cmd
+}
