@@ -37,6 +37,7 @@ NO_UPLOADS = {
     "HF_HUB_OFFLINE": "1",
     "LANGSMITH_TRACING": "false",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LOGFIRE_SEND_TO_LOGFIRE": "false",
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
     "PYDANTIC_AI_NO_BANNER": "1",
@@ -57,7 +58,8 @@ def main() -> None:
     server = Server(setup.phrase)
     os.environ.update(OPENAI_BASE_URL=server.url + "/v1", OPENAI_API_KEY="scripted")
     os.environ.update(ANTHROPIC_BASE_URL=server.url, ANTHROPIC_API_KEY="scripted")
-    flush = _export_to(server.url, setup.business.agent)
+    os.environ.update(RECORDER_URL=server.url)
+    flush = setup.flush or _export_to(server.url, setup.business.agent)
     setup.instrument(content)
 
     for name, story in stories(setup.business, setup.handoff, setup.handoff_returns, setup.loop_calls).items():

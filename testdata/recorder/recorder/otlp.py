@@ -2,6 +2,7 @@
 
 import base64
 import re
+import sysconfig
 from typing import Any
 
 from google.protobuf.json_format import MessageToDict
@@ -11,6 +12,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from .model import JSON
 
 _IDS = {"traceId", "spanId", "parentSpanId"}
+_MACHINE_KEYS = ("host.", "os.", "process.")
 _STACK_FRAME = re.compile(r'^([ |]*)File "[^"\n]*", line \d+.*\n(?:\1  .*\n)*', re.MULTILINE)
 # The same inside JSON, at any depth of escaping.
 _QUOTED_STACK_FRAME = re.compile(r'(\\+n)  File \\*"[^"]*", line \d+, in [\w<>]+(?:\1    .*?)*?(?=\1(?!    ))')
@@ -33,7 +35,12 @@ def _clean(value: Any) -> Any:
     if isinstance(value, dict):
         return {k: base64.b64decode(v).hex() if k in _IDS else _clean(v) for k, v in value.items()}
     if isinstance(value, list):
-        return [_clean(item) for item in value]
+        return [_clean(item) for item in value if not _describes_machine(item)]
     if isinstance(value, str):
+        value = value.replace(sysconfig.get_path("purelib"), "site-packages")
         return _QUOTED_STACK_FRAME.sub("", _STACK_FRAME.sub("", value)).replace("127.0.0.1", "model.example")
     return value
+
+
+def _describes_machine(attribute: Any) -> bool:
+    return isinstance(attribute, dict) and attribute.get("key", "").startswith(_MACHINE_KEYS)

@@ -18,6 +18,7 @@ from .stories import Story
 def play(setup: Setup, name: str, story: Story, take: Take, flush: Callable[[], None]) -> list[JSON]:
     """Return a line of expected.jsonl for each turn."""
     app = setup.start(_rig(setup.business, story, take), story)
+    flush()  # Building an agent can make a trace of its own.
     lines = []
     for turn, message in enumerate(story.turns):
         exported, threw = len(take.traces), False

@@ -25,6 +25,7 @@ class Setup:
     business: Business
     instrument: Callable[[bool], None]  # takes whether to capture content
     start: Callable[[Business, Story], App]
+    flush: Callable[[], Any] | None = None  # for an SDK that makes its own providers, and exports to RECORDER_URL
     model_span: str  # a pattern for the names of model spans
     model_span_ends_early: bool = False  # it may end before its request is sent
     tool_span: str | None  # the same for tools; None if they get no span

@@ -1,18 +1,17 @@
 """A plain loop around the OpenAI client, traced by OpenTelemetry's own instrumentation, with content in logs."""
 
-import inspect
 import json
 import os
 
 from openai import OpenAI
 from opentelemetry.instrumentation.openai_v2 import OpenAIInstrumentor
-from pydantic import TypeAdapter
 
-from ..businesses import Business, Rejected, Tool
+from ..businesses import Business, Rejected
 from ..businesses.kennels import KENNELS
 from ..model import JSON
 from ..stories import STEP_LIMIT, Story
 from . import App, Setup, conversation_id
+from ._loop import definition
 from ._request import in_request_span
 
 
@@ -24,7 +23,7 @@ def instrument(content: bool) -> None:
 def start(business: Business, _story: Story) -> App:
     client = OpenAI()
     tools = {tool.__name__: tool for tool in business.tools}
-    definitions = [_definition(tool) for tool in business.tools]
+    definitions = [definition(tool) for tool in business.tools]
     messages: list[JSON] = [{"role": "system", "content": business.instructions}]
 
     def ask(message: str | None) -> str:
@@ -44,12 +43,6 @@ def start(business: Business, _story: Story) -> App:
         raise RuntimeError(f"gave up after {STEP_LIMIT} rounds")
 
     return in_request_span(ask, conversation_id())
-
-
-def _definition(tool: Tool) -> JSON:
-    schema = TypeAdapter(tool).json_schema()
-    function = {"name": tool.__name__, "description": inspect.getdoc(tool), "parameters": schema}
-    return {"type": "function", "function": function}
 
 
 SETUP = Setup(
