@@ -23,6 +23,7 @@ var unseen = map[string]string{
 	"dialects/openai-langfuse/cut-off":                  "no finish reason",
 	"dialects/langgraph-openinference/retrieval-empty":  "nothing says that the index should have had more",
 	"python/agno-openinference/cut-off":                 "no finish reason",
+	"python/langfuse-openai/cut-off":                    "no finish reason",
 	"python/agents-otel/schema-violation":               "no schema, and the error is redacted",
 }
 

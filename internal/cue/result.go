@@ -27,9 +27,7 @@ func IsError(result *text.Doc) bool {
 		return false
 	}
 	if raw := strings.TrimSpace(result.Raw); strings.HasPrefix(raw, `{'`) {
-		// Python's own spelling of a dict.
-		const longest = 2 << 10
-		return isErrorObject(strings.NewReplacer(`'`, `"`, ": False", ": false", ": None", ": null").Replace(raw[:min(len(raw), longest)]))
+		return isErrorObject(asJSON(raw))
 	} else if result.JSON {
 		if !jsonErrorKeys.In(result.Words) {
 			return false
@@ -41,6 +39,17 @@ func IsError(result *text.Doc) bool {
 	}
 	const longestRefusal = 30
 	return statusLines.At(result.Words) > 0 || isErrorText(result) || (len(result.Words) <= longestRefusal && notRun.In(result.Words))
+}
+
+var pythonSpelling = strings.NewReplacer(`'`, `"`, ": False", ": false", ": True", ": true", ": None", ": null")
+
+// asJSON respells the beginning of a dict that Python printed.
+func asJSON(raw string) string {
+	const longest = 2 << 10
+	if !strings.HasPrefix(raw, `{'`) {
+		return raw
+	}
+	return pythonSpelling.Replace(raw[:min(len(raw), longest)])
 }
 
 var (
@@ -84,7 +93,23 @@ var (
 // hintsAtTrouble reports whether a short result has a word of failure anywhere. That proves nothing, unless the answer bears it out.
 func hintsAtTrouble(result *text.Doc) bool {
 	const longest = 50
-	return len(result.Words) <= longest && trouble.In(result.Words)
+	return len(result.Words) <= longest && (trouble.In(result.Words) || fillsTroubleField(gjson.Parse(asJSON(result.Raw)), 0))
+}
+
+var troubleFields = text.NewLexicon("error, errors, err, fault, faults, problem, problems, exception")
+
+// fillsTroubleField reports whether a field that is there for bad news has any, in the result or in its envelope.
+func fillsTroubleField(object gjson.Result, depth int) bool {
+	const deepest = 3
+	if object.Type != gjson.JSON || depth > deepest {
+		return false
+	}
+	for key, value := range object.ForEach {
+		if (isSet(value) && troubleFields.In(text.NameWords(key.Str))) || fillsTroubleField(value, depth+1) {
+			return true
+		}
+	}
+	return false
 }
 
 // AsksApproval reports whether a result, often dressed as an error, says that the call waits for a person.

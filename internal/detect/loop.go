@@ -55,7 +55,8 @@ type repetition struct {
 
 func (r *repetition) add(step *run.Step) bool {
 	last := r.steps[len(r.steps)-1]
-	if step.Output != last.Output && !step.Unanswered {
+	// The last result is often missing, where only the model's next input would have shown it.
+	if recorded := step.Output != nil || step.Error != nil; step.Output != r.steps[0].Output && recorded {
 		r.changed = true
 		return false
 	}

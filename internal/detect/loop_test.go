@@ -17,6 +17,7 @@ func TestLoop(t *testing.T) {
 		{"the same failing call", times(3, asked(), func(s *story.Story) { s.Throw("get_report", `{"id":7}`, "it broke") }).Say("Sorry."), "hard 4 agent"},
 		{"a cycle", times(3, asked(), func(s *story.Story) { s.Call("open", `{}`, "a").Call("back", `{}`, "b") }), "hard 6 agent, hard 8 agent"},
 		{"until the framework refuses", times(3, asked(), same).Call("get_report", `{"id":7}`, "Limit reached; not executed.").Say("Sorry."), "hard 4 agent"},
+		{"the last result was not recorded", times(3, asked(), same).Ask("get_report", `{"id":7}`).Span("execute_tool", "get_report"), "hard 4 agent"},
 		{"left in the end", times(3, asked(), same).Say("Yes, all 412 pages."), "recovered 4 agent"},
 		{"twice", times(2, asked(), same).Say("Yes."), silent},
 		{"polling", times(5, asked(), func(s *story.Story) { s.Call("get_job", `{"id":7}`, "busy") }).Call("get_job", `{"id":7}`, "done").Say("Yes."), silent},

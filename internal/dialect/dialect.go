@@ -13,7 +13,10 @@ import (
 )
 
 // registry lists the dialects, the more exact before the more general.
-var registry = []dialect{adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI, agentFramework}
+var registry = []dialect{
+	adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI,
+	agentFramework, semanticKernel, openLIT, liteLLM,
+}
 
 type dialect struct {
 	// roles maps the values of this dialect's kind keys, in lower case, to what the span is.

@@ -210,6 +210,7 @@ func TestHintsNameTheInstrumentation(t *testing.T) {
 		"dialects/google-adk": "ADK_CAPTURE", "dialects/langgraph-openinference": "OPENINFERENCE_HIDE", "dialects/openai-langsmith": "LANGSMITH_HIDE",
 		"dialects/openai-openllmetry": "TRACELOOP_TRACE_CONTENT", "dialects/openai-otel-logs": "GENAI_CAPTURE_MESSAGE_CONTENT",
 		"dialects/vercel-ai5": "recordInputs", "dialects/strands": "gen_ai_tool_definitions", "python/pydantic-ai": "include_content",
+		"python/litellm-otel": "turn_off_message_logging", "python/semantic-kernel": "DIAGNOSTICS_SENSITIVE", "python/openlit-openai": "openlit.init",
 	} {
 		hints := captured(t, setup+"/healthy").run(t).Hints
 		require.Len(t, hints, 1, setup)

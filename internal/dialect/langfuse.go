@@ -14,5 +14,5 @@ var langfuse = dialect{
 		fieldStatus:        {"langfuse.observation.level"},
 		fieldStatusMessage: {"langfuse.observation.status_message"},
 	},
-	hint: "Langfuse: pass input and output to each observation, and let its mask keep them",
+	hint: "Langfuse: leave LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED on, pass input and output to each observation, and let its mask keep them",
 }

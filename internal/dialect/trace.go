@@ -139,7 +139,7 @@ func (t *Trace) AddSpan(s Span) bool {
 	t.hasAgent = t.hasAgent || rec.role > roleDetail
 	if rec.isRoot || ((rec.role > roleDetail || span.Status().Code() == ptrace.StatusCodeError) && !t.isFull()) {
 		t.read(rec, s)
-	} else if rec.role == roleNone && span.Kind() <= ptrace.SpanKindInternal && !t.isFull() {
+	} else if rec.role == roleNone && (span.Kind() <= ptrace.SpanKindInternal || rec.guessed) && !t.isFull() {
 		t.plain, t.size = append(t.plain, plainSpan{rec.id, rec.start, rec.end, t.store.Name(span.Name())}), t.size+plainBytes
 	}
 	return true
@@ -219,7 +219,7 @@ func (t *Trace) read(rec *record, s Span) {
 			d.adjust(&f, s)
 		}
 		if d.scope != "" && strings.HasPrefix(s.Scope.Scope().Name(), d.scope) {
-			f.dialects |= 1 << i
+			f.dialects = 1 << i // It may borrow others' keys, but not their settings.
 		}
 	}
 	if rec.role.isStep() {

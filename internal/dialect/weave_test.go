@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
@@ -153,4 +154,9 @@ func TestAValueMayComeFromAHistoryThatTheProviderKeeps(t *testing.T) {
 		chat(agent, "["+result+"]", `{"role":"assistant","content":"At 06:12, for berth BK-20931."}`)
 		assert.Equal(t, want, judge(agent.recording.run(t)).Outcome, previous)
 	}
+}
+
+func TestADecoratorsClientSpanStandsForItsTool(t *testing.T) {
+	d := teller{model: chat, tool: func(p span) { p.child("tide", attrs{output: "06:12"}).SetKind(ptrace.SpanKindClient) }}
+	d.check(t, d.tell().runs(reader))
 }
