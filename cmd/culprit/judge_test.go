@@ -54,6 +54,8 @@ func TestDiagnoseWithAJudge(t *testing.T) {
 	assert.Contains(t, r.stdout, "judge     small chose this step; the rules had step 2")
 	assert.Contains(t, r.stdout, `the judge says: "The status was out of date."`)
 
+	assert.Contains(t, diagnose("", "--format=html", traces).stdout, "<dt>judge</dt><dd>small; the rules had step 2")
+
 	record := diagnose("", "--format=json", traces).stdout
 	assert.Contains(t, record, `"judge":{"model":"small","reason":"The status was out of date.","agreed":false,"rules_step":2}`)
 

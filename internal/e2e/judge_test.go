@@ -127,6 +127,5 @@ func TestAJudgeThatHangsDelaysNeitherSpansNorShutdown(t *testing.T) {
 func TestAJudgeThatIsNotListedFailsStartUp(t *testing.T) {
 	s := prepareJudge(t, hold, "10m", llmtest.Start(t, llmtest.InTurn(llmtest.Say(""))))
 	s.Config = strings.Replace(s.Config, "  extensions: [root_cause_judge]\n", "", 1)
-	require.Error(t, s.TryStart())
-	assert.Contains(t, s.Log(), "judge: there is no extension")
+	assert.ErrorContains(t, s.TryStart(), "judge: there is no extension")
 }

@@ -105,6 +105,32 @@ func TestSecretsAreMaskedWhereverTheCutFalls(t *testing.T) {
 	}
 }
 
+func TestSecretsAreMaskedWhereverTheRunHoldsThem(t *testing.T) {
+	signIn := func(arguments string) *run.Run {
+		return story.New("Sign in.").Call("sign_in", arguments, "done").Say("Done.").Judged("fail").Run()
+	}
+	earlier := story.New("My password is " + password + ".").Turn(1).Say("Noted.").Run()
+	for name, c := range map[string]struct {
+		run    *run.Run
+		secret string
+	}{
+		"earlier turn": {story.New("Use " + password).Turn(2).Say("I tried " + password).Judged("fail").Run().Following([]*run.Run{earlier}), password},
+		"instructions": {story.New("Hello").System("password: " + password).Say("It is " + password).Judged("fail").Run(), password},
+		"error":        {story.New("Hello").Throw("connect", `{}`, "bad key "+key).Crashes("bad key " + key).Run(), key},
+		"document":     {story.New("Hello").Retrieve("keys", `[{"id":"a","content":"`+key+`"}]`).Say("No.").Judged("fail").Run(), key},
+		"unanswered":   {story.New("Hello").Ask("connect", `{"key":"`+key+`"}`).Judged("fail").Run(), key},
+		"name":         {story.New("Hello").Call(key, `{}`, "done").Say("Done.").Judged("fail").Run(), key},
+		"words":        {signIn(`{"password":"purple walrus umbrella"}`), "walrus"},
+		"number":       {signIn(`{"pin":739184}`), "739184"},
+		"nested":       {signIn(`{"body":"{\"password\":\"` + password + `\"}"}`), password},
+		"card":         {signIn(`{"note":"4111 1111 1111 1111"}`), "4111"},
+	} {
+		text := transcribe(t, c.run, limit).Text
+		assert.NotContains(t, text, c.secret, name)
+		assert.Contains(t, text, "[masked]", name)
+	}
+}
+
 func long(calls int, result string) *run.Run {
 	s := story.New("Find the largest office.")
 	for i := range calls {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/text"
@@ -57,9 +58,7 @@ func NewTranscript(r *run.Run, v *verdict.Verdict, limit int) (*Transcript, erro
 	if !slices.ContainsFunc(r.Steps, hasContent) {
 		return nil, ErrNoContent
 	}
-	library := text.NewLibrary()
-	defer library.Release()
-	t := &Transcript{run: r, masker: detect.NewCase(r, library).Masker, lines: map[int]string{}}
+	t := &Transcript{run: r, masker: maskerOf(r), lines: map[int]string{}}
 
 	suspected := map[int][]string{}
 	for _, s := range v.Suspects {
@@ -74,7 +73,7 @@ func NewTranscript(r *run.Run, v *verdict.Verdict, limit int) (*Transcript, erro
 	for i, step := range order {
 		const overhead, least = 160, 96
 		allowance := max(limit/12>>min(distance[step.Number-1], 3), room/(len(order)-i)-overhead, least)
-		line := fit(allowance, min(2*allowance+overhead, room-gapBytes), func(allowance int) any {
+		line := fit(allowance, min(allowance+allowance/4+overhead, room-gapBytes), func(allowance int) any {
 			return t.describeStep(step, suspected[step.Number], allowance)
 		})
 		if line == "" {
@@ -84,6 +83,21 @@ func NewTranscript(r *run.Run, v *verdict.Verdict, limit int) (*Transcript, erro
 	}
 	t.Text = opening + head + t.steps() + closing
 	return t, nil
+}
+
+// maskerOf knows the secrets of the earlier turns too, since a password given there may be repeated here with no label.
+func maskerOf(r *run.Run) secret.Masker {
+	library := text.NewLibrary()
+	defer library.Release()
+	c := detect.NewCase(r, library)
+	for _, turn := range r.Earlier {
+		for _, passage := range flow.New(turn, library).Passages() {
+			for _, span := range secret.Find(c.Doc(passage.Text)) {
+				c.Masker.Learn(passage.Text.Value[span.Start:span.End], span.Kind)
+			}
+		}
+	}
+	return c.Masker
 }
 
 func hasContent(s *run.Step) bool {
