@@ -25,9 +25,10 @@ func looksRandom(s string) bool {
 	if len(s) < 2 {
 		return false
 	}
-	const longestWord = 16
-	return strings.ContainsAny(s, "0123456789") || strings.ContainsFunc(s[1:], unicode.IsUpper) ||
-		len(s)-strings.LastIndexAny(s, "-_./") > longestWord
+	// Whatever is taken for a secret is not searched again, so longestName also bounds the search of an endless token.
+	const longestWord, longestName = 16, 256
+	return (len(s) > longestName && !strings.Contains(s, " ")) || strings.ContainsAny(s, "0123456789") ||
+		strings.ContainsFunc(s[1:], unicode.IsUpper) || len(s)-strings.LastIndexAny(s, "-_./") > longestWord
 }
 
 // assignedAt reads the value given to a name that ends at i: name=value, "name": "value", or "name is value".

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
 
@@ -78,7 +79,9 @@ func (m *Masker) Excerpt(s string, start, end, limit int) string {
 }
 
 func (m *Masker) spans(s string) []Span {
-	spans := Find(text.Scan(s))
+	library := text.NewLibrary()
+	defer library.Release()
+	spans := Find(library.Doc(&run.Text{Value: s}))
 	for _, pattern := range m.Patterns {
 		group := 2 * min(1, pattern.NumSubexp())
 		for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
