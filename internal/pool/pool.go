@@ -4,6 +4,7 @@ package pool
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -25,7 +26,12 @@ type Pool struct {
 	byID   map[pcommon.TraceID]*dialect.Trace
 	traces []*dialect.Trace
 	before []*run.Run
+	// Spans wait until there are enough traces' worth to read on all cores.
+	unread      map[*dialect.Trace][]dialect.Span
+	unreadBytes int
 }
+
+const maxUnreadBytes = 4 << 20
 
 // Result is a run and the verdict on it.
 type Result struct {
@@ -41,7 +47,7 @@ type Result struct {
 
 // New returns an empty pool.
 func New(e *engine.Engine) *Pool {
-	return &Pool{engine: e, byID: map[pcommon.TraceID]*dialect.Trace{}}
+	return &Pool{engine: e, byID: map[pcommon.TraceID]*dialect.Trace{}, unread: map[*dialect.Trace][]dialect.Span{}}
 }
 
 func (p *Pool) trace(id pcommon.TraceID) *dialect.Trace {
@@ -53,11 +59,26 @@ func (p *Pool) trace(id pcommon.TraceID) *dialect.Trace {
 	return trace
 }
 
-// AddTraces reads the spans, and keeps nothing of the batch.
+// AddTraces takes in spans, which must not change before Runs or Diagnose returns.
 func (p *Pool) AddTraces(traces ptrace.Traces) {
 	for span := range dialect.Spans(traces) {
-		p.trace(span.Span.TraceID()).AddSpan(span)
+		trace := p.trace(span.Span.TraceID())
+		p.unread[trace] = append(p.unread[trace], span)
 	}
+	if p.unreadBytes += new(ptrace.ProtoMarshaler).TracesSize(traces); p.unreadBytes >= maxUnreadBytes {
+		p.readSpans()
+	}
+}
+
+func (p *Pool) readSpans() {
+	traces := slices.Collect(maps.Keys(p.unread))
+	onAllCores(len(traces), func(i int) {
+		for _, span := range p.unread[traces[i]] {
+			traces[i].AddSpan(span)
+		}
+	})
+	clear(p.unread)
+	p.unreadBytes = 0
 }
 
 // AddLogs reads the log records that hold content or outcomes.
@@ -82,6 +103,7 @@ func (p *Pool) Traces() int { return len(p.traces) }
 // Runs returns the runs in the order in which their traces first appeared, each joined to its earlier turns.
 // They are not yet diagnosed.
 func (p *Pool) Runs() []Result {
+	p.readSpans()
 	results := make([]Result, len(p.traces))
 	onAllCores(len(results), func(i int) { results[i] = Result{Run: p.traces[i].Run(), trace: p.traces[i], engine: p.engine} })
 	results = slices.DeleteFunc(results, func(r Result) bool { return r.Run == nil })
