@@ -44,11 +44,14 @@ func isKeyByte(c byte) bool {
 func inKey(raw string, offset int) bool {
 	const longest = 40
 	rest := raw[offset:min(len(raw), offset+longest)]
-	for rest != "" && isKeyByte(rest[0]) {
+	colon := strings.IndexByte(rest, ':')
+	if colon < 1 || (rest[colon-1] != '"' && rest[colon-1] != '\'') {
+		return false
+	}
+	for rest = strings.TrimSuffix(rest[:colon-1], `\`); rest != "" && isKeyByte(rest[0]); {
 		rest = rest[1:]
 	}
-	rest = strings.TrimPrefix(rest, `\`)
-	return strings.HasPrefix(rest, `":`) || strings.HasPrefix(rest, `':`)
+	return rest == ""
 }
 
 // keyBefore is the name of the field whose value begins at offset, or empty.

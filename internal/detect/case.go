@@ -210,7 +210,7 @@ func (c *Case) wording(f *cue.Failure) string {
 		}
 		word, inValue := strings.ToLower(doc.Spelling(w)), len(values) > 0 && values[0].Start <= w.Start
 		inValue = inValue || visible != nil && !slices.ContainsFunc(visible.Words, func(v text.Word) bool { return v.Hash == w.Hash })
-		if !inID(doc.Raw, w) && !inValue && !written[w.Hash] && !strings.HasSuffix(word, "error") && !strings.HasSuffix(word, "exception") {
+		if !inValue && !written[w.Hash] && !inID(doc.Raw, w) && !strings.HasSuffix(word, "error") && !strings.HasSuffix(word, "exception") {
 			words = append(words, word)
 		}
 	}

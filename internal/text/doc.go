@@ -48,7 +48,8 @@ func (d *Doc) Source(v Value) string { return d.Raw[v.Start:v.End] }
 
 // Scan tokenises a string that is no content of a run, such as a name or a phrase.
 func Scan(s string) *Doc {
-	d := &Doc{Raw: s}
+	const usualWordBytes = 5
+	d := &Doc{Raw: s, Words: make([]Word, 0, 1+len(s)/usualWordBytes)}
 	d.scan()
 	return d
 }
