@@ -150,7 +150,7 @@ func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
 		return nil
 	}
 	a.Monitor.Decided(&next)
-	a.consult(j.entry, r, &next)
+	a.consult(j.entry, r, s.size, &next)
 	if len(next.Skipped) > 0 {
 		a.Monitor.LimitHit(LimitContent)
 	}

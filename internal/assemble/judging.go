@@ -3,6 +3,7 @@ package assemble
 import (
 	"time"
 
+	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
@@ -16,12 +17,12 @@ type answer struct {
 }
 
 // consult offers a new verdict to the judge, once for each run. The question keeps the entry alive, at the judge's expense.
-func (a *Assembler) consult(e *entry, r *run.Run, v *verdict.Verdict) {
+func (a *Assembler) consult(e *entry, r *run.Run, size int, v *verdict.Verdict) {
 	if a.Judge == nil || e.asked || !judge.Wanted(v) {
 		return
 	}
 	e.asked = true
-	size := e.reading.conclude(nil).size + stepBytes*len(r.Steps)
+	size += entryBytes + deliver.VerdictSize(v)
 	for _, turn := range r.Earlier {
 		size += turnBytes(turn)
 	}

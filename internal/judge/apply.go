@@ -44,6 +44,8 @@ func Apply(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) []rank.Sus
 	}
 
 	switch title := detect.Title(step); {
+	case chosen.Detector != rank.Unexplained && v.Judge.Agreed:
+		chosen.Summary += "; the judge agrees"
 	case chosen.Detector != rank.Unexplained:
 		chosen.Summary += "; the judge blames " + title
 	case v.Outcome == verdict.OutcomeSuspect:

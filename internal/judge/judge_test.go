@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -131,6 +132,13 @@ func TestSecretsAreMaskedWhereverTheRunHoldsThem(t *testing.T) {
 	}
 }
 
+func TestTheUsersOwnPatternsAreMasked(t *testing.T) {
+	r := unsure("Ask ann@example.com.")
+	r.Private = []*regexp.Regexp{regexp.MustCompile(`\w+@example\.com`)}
+	assert.Contains(t, transcribe(t, r, limit).Text, "Ask [masked].")
+	assert.Equal(t, "[masked] was not asked.", judged(t, r, 4, "ann@example.com was not asked.").Judge.Reason)
+}
+
 func long(calls int, result string) *run.Run {
 	s := story.New("Find the largest office.")
 	for i := range calls {
@@ -230,6 +238,7 @@ func TestASuspectRunStaysSuspectAndKeepsItsSymptom(t *testing.T) {
 	assert.Equal(t, verdict.OutcomeSuspect, v.Outcome)
 	assert.Equal(t, rules.Summary+"; the judge traces it to tool call 1", v.Summary)
 	assert.Equal(t, rules.Suspects, v.Suspects[1:])
+	assert.Equal(t, rules.Summary+"; the judge agrees", judged(t, r, 4, "It made that up.").Summary)
 }
 
 func TestAnOpinionCountsForNothingAgainstHardEvidenceOrSuccess(t *testing.T) {
