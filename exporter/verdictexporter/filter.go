@@ -22,6 +22,8 @@ type FilterConfig struct {
 	MinConfidence verdict.Confidence `mapstructure:"min_confidence"`
 	Categories    []string           `mapstructure:"categories"`
 	Services      []string           `mapstructure:"services"`
+	// Warnings adds early warnings, to which only Services applies.
+	Warnings bool `mapstructure:"warnings"`
 }
 
 // Validate checks that the filter names only values that a verdict can have.
@@ -43,6 +45,9 @@ func checkAmong[T ~string](key string, allowed []T, values ...T) error {
 }
 
 func (f *FilterConfig) matches(v *verdict.Verdict) bool {
+	if v.Warning != nil {
+		return f.Warnings && admits(f.Services, v.Service)
+	}
 	if f.MinConfidence != "" {
 		enough := verdict.Confidences[:slices.Index(verdict.Confidences, f.MinConfidence)+1]
 		if !slices.Contains(enough, v.Confidence) {

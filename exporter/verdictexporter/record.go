@@ -35,6 +35,9 @@ func recordsOf(traces ptrace.Traces) iter.Seq[record] {
 					if verdict.IsOn(span) && !yield(record{verdict.FromSpan(resource, span), resource}) {
 						return
 					}
+					if verdict.IsWarning(span) && !yield(record{verdict.WarningFromSpan(resource, span), resource}) {
+						return
+					}
 				}
 			}
 		}

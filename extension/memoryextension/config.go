@@ -35,6 +35,8 @@ type Config struct {
 	Embeddings EmbeddingsConfig `mapstructure:"embeddings"`
 	// Reword is a model that puts recommendations into prose.
 	Reword llm.Config `mapstructure:"reword"`
+	// Landscapes configures what is learned from many runs, and early warning.
+	Landscapes memory.LandscapeOptions `mapstructure:"landscapes"`
 
 	_ struct{} // Fields may be added.
 }
@@ -52,6 +54,7 @@ func createDefaultConfig() component.Config {
 	return &Config{
 		Server: server, Database: "culprit.db", Retention: memory.DefaultRetention,
 		Embeddings: EmbeddingsConfig{Client: llm.DefaultConfig(), MinSimilarity: 0.75}, Reword: llm.DefaultConfig(),
+		Landscapes: memory.DefaultLandscapeOptions(),
 	}
 }
 

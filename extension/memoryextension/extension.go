@@ -83,7 +83,7 @@ func (e *memoryExtension) address(listener net.Listener) *url.URL {
 func (e *memoryExtension) open(ctx context.Context, address *url.URL) (err error) {
 	options := memory.Options{
 		Database: string(e.config.Database), Retention: e.config.Retention, URL: address.String(),
-		MinMeaning: e.config.Embeddings.MinSimilarity, Monitor: e.telemetry, Logger: e.settings.Logger,
+		Landscapes: e.config.Landscapes, MinMeaning: e.config.Embeddings.MinSimilarity, Monitor: e.telemetry, Logger: e.settings.Logger,
 	}
 	if options.Embedder, err = e.model(e.config.Embeddings.Client); err != nil {
 		return fmt.Errorf("embeddings: %w", err)

@@ -32,6 +32,7 @@ func (a *Assembler) ConsumeTraces(ctx context.Context, traces ptrace.Traces) err
 	}
 
 	a.read(visits)
+	a.warn(visits)
 	heldTraces := a.hold(ctx, in.tenant, visits)
 	a.buffer.commit(visits)
 	if len(heldTraces) > 0 {

@@ -25,6 +25,7 @@ type reading struct {
 	// broken is set by a panic, after which the trace cannot be trusted.
 	broken  bool
 	version int
+	lookout lookout
 }
 
 // summary is what the buffer knows of a reading.
@@ -44,11 +45,13 @@ func (r *reading) add(a *Assembler, k key, v *visit) (added bool, after summary)
 		if r.trace == nil {
 			r.trace = a.Reader.NewTrace(k.trace)
 		}
+		r.watch(a, k, v)
 		for _, spans := range [][]dialect.Span{v.passed, v.spans} {
 			for _, span := range spans {
 				added = r.trace.AddSpan(span) || added
 			}
 		}
+		r.trace.OnStep = nil // It would keep an old snapshot of traps alive.
 		for _, record := range v.logs {
 			added = r.trace.AddLog(record) || added
 		}

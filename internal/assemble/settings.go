@@ -34,6 +34,9 @@ type Settings struct {
 	// Memory may be set until Start. It advises on every verdict and is told of it, and Examine replaces Diagnose.
 	Memory  link.Memory
 	Examine func(*run.Run) (verdict.Verdict, diagnose.Detail)
+	// Warner may be set until Start. Open runs are checked against its traps, and WarningSpans sends each warning on too.
+	Warner       link.Warner
+	WarningSpans bool
 }
 
 // Timing says when a run is complete, and for how long it can then be revised.

@@ -35,6 +35,9 @@ const (
 // Trace is the compact form of the spans and log records of one trace: each is read as it arrives, and nothing of
 // its batch is kept. The order of arrival does not matter. A Trace is not safe for concurrent use.
 type Trace struct {
+	// OnStep, if set, is shown each step as its span is read.
+	OnStep func(*run.Step)
+
 	reader   *Reader
 	id       run.TraceID
 	store    payload.Store
@@ -126,7 +129,7 @@ func (t *Trace) AddSpan(s Span) bool {
 	if !t.isNew(xxh3.HashSeed(id[:], xxh3.HashStringSeed(span.Name(), uint64(span.StartTimestamp())))) {
 		return false
 	}
-	if verdict.IsAdded(span) {
+	if verdict.IsAdded(span) || verdict.IsWarning(span) {
 		return true
 	}
 	rec := &record{
@@ -240,6 +243,9 @@ func (t *Trace) read(rec *record, s Span) {
 	case rec.role.isStep():
 		t.steps, t.size = t.steps+1, t.size+stepBytes
 		t.readStep(rec, &f, span)
+		if t.OnStep != nil {
+			t.OnStep(rec.step)
+		}
 	case rec.role == roleAgent || (rec.role == roleContainer && rec.isRoot):
 		t.readEnds(rec, &f)
 	}

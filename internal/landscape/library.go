@@ -29,6 +29,9 @@ func LibraryWithout(landscapes []*Landscape, out func(walk int) bool) *trigger.L
 				continue
 			}
 			finding := l.Finding(b, nil)
+			if l.Pooled {
+				finding += " (weaker evidence: these runs have no task key)"
+			}
 			for _, place := range b.Members {
 				if trapped[place] = true; !out(place.Walk) {
 					traps = append(traps, trigger.Trap{Keys: l.Walks[place.Walk].Sets[place.Step], Finding: finding})

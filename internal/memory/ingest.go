@@ -40,7 +40,7 @@ func (m *Memory) Flush(ctx context.Context) error {
 		m.options.Monitor.Stored(len(batch))
 		left -= len(batch)
 	}
-	return nil
+	return m.flushWarnings(ctx)
 }
 
 func (m *Memory) ingest(tx *store.Tx, batch []link.Finished) {
@@ -73,6 +73,7 @@ func (m *Memory) ingest(tx *store.Tx, batch []link.Finished) {
 			r := runOf(f, l)
 			l.count(&r)
 			l.PutRun(&r)
+			m.keepKeys(l, f)
 			stored[r.TraceID] = r
 			if r.Incident != "" {
 				m.keepExample(l, &r, f)

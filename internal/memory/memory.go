@@ -32,6 +32,8 @@ type Options struct {
 	MinMeaning float64
 	Writer     *llm.Client
 
+	Landscapes LandscapeOptions
+
 	Monitor Monitor
 	Logger  *zap.Logger
 	// Now is the clock that dates what is stored.
@@ -59,6 +61,8 @@ type Memory struct {
 	queue    queue
 	snapshot snapshot
 	vectors  vectors
+	atlas    *atlas
+	warnings pendingWarnings
 
 	// flushing is held by whoever is writing the queue to the database. It also guards views.
 	flushing chan struct{}
@@ -91,7 +95,7 @@ func Open(ctx context.Context, options Options) (*Memory, error) {
 	} else if errors.Is(err, store.ErrNewerFormat) {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Memory{options: options, db: db, flushing: make(chan struct{}, 1), stop: func() {}}, nil
+	return &Memory{options: options, db: db, atlas: newAtlas(), flushing: make(chan struct{}, 1), stop: func() {}}, nil
 }
 
 // Start loads the snapshot, so that the very first verdict has its advice, and begins the work in the background.
@@ -106,6 +110,9 @@ func (m *Memory) Start(ctx context.Context) {
 	m.every(background, time.Second, "snapshot", m.Refresh)
 	m.every(background, 15*time.Second, "settle", m.Settle)
 	m.every(background, time.Minute, "expire", m.Expire)
+	if m.options.Landscapes.Enabled {
+		m.every(background, m.options.Landscapes.Interval, "landscapes", m.chartAtLeisure)
+	}
 	if m.options.Embedder != nil {
 		m.every(background, time.Second, "embed", m.Embed)
 	}

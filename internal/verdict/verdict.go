@@ -123,6 +123,8 @@ type Verdict struct {
 
 	// Skipped says which content lay past a limit and was not read.
 	Skipped []string `json:"skipped,omitempty"`
+	// Warning is set on the record of an early warning, which is no revision of the run's verdict.
+	Warning *Warning `json:"warning,omitempty"`
 }
 
 // Suspect is a step that may have caused the failure.

@@ -36,6 +36,10 @@ func (v *Verdict) AddSpan(out ptrace.Traces, parent Parent) {
 	span.SetKind(ptrace.SpanKindInternal)
 	span.SetStartTimestamp(pcommon.NewTimestampFromTime(v.Time))
 	span.SetEndTimestamp(span.StartTimestamp())
+	if v.Warning != nil {
+		v.annotateWarning(span)
+		return
+	}
 	v.Annotate(span)
 	for i, suspect := range v.Suspects {
 		if suspect.SpanID == "" {

@@ -47,6 +47,8 @@ type Config struct {
 	Judge *component.ID `mapstructure:"judge"`
 	// Memory is the extension that remembers runs, and advises on their verdicts.
 	Memory *component.ID `mapstructure:"memory"`
+	// WarningSpans sends each early warning on at once, as a span.
+	WarningSpans bool `mapstructure:"warning_spans"`
 	// Diagnosis holds the keys that the culprit command takes too. The Collector validates it by itself.
 	Diagnosis engine.Config `mapstructure:",squash"`
 
@@ -77,6 +79,9 @@ func (c *Config) Validate() error {
 	)
 	if c.MaxBufferMiB < 1 || c.MaxBufferMiB > maxBufferMiB {
 		errs = append(errs, fmt.Errorf("max_buffer_mib must be from 1 to %d, not %d", maxBufferMiB, c.MaxBufferMiB))
+	}
+	if c.WarningSpans && c.Memory == nil {
+		errs = append(errs, errors.New("warning_spans needs memory, where the traps are learned"))
 	}
 	seen := map[string]bool{}
 	for _, key := range c.MetadataKeys {

@@ -42,6 +42,7 @@ func newTracesProcessor(set processor.Settings, config *Config, next consumer.Tr
 		},
 		MaxBytes:     config.MaxBufferMiB << 20,
 		MetadataKeys: config.MetadataKeys,
+		WarningSpans: config.WarningSpans,
 		Reader:       diagnosis.Reader(),
 		Diagnose:     diagnosis.Diagnose,
 		Examine:      diagnosis.Examine,
@@ -100,6 +101,7 @@ func (p *tracesProcessor) findMemory(host component.Host) error {
 		return err
 	}
 	p.assembler.Memory = memory
+	p.assembler.Warner, _ = memory.(link.Warner)
 	return memory.CheckTenancy(p.assembler.MetadataKeys)
 }
 

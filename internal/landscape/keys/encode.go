@@ -34,9 +34,25 @@ func Encode(r *run.Run, actions Actions) []Step {
 		e.keys = make([]string, 0, 8)
 		e.encode(step)
 		e.add(Phase, Phases[Third(i, len(acts))])
+		if len(r.Private) > 0 {
+			mask(e.keys, &secret.Masker{Patterns: r.Private})
+		}
 		steps[i] = Step{Number: step.Number, Keys: NewSet(e.keys...)}
 	}
 	return steps
+}
+
+// mask applies the user's own patterns to the names that came from the trace.
+func mask(keys []string, masker *secret.Masker) {
+	for i, key := range keys {
+		switch channel, value := Split(key); channel {
+		case Target:
+			end := strings.LastIndexByte(value, '=')
+			keys[i] = channel.Key(masker.Quote(value[:end], longestName) + value[end:])
+		case Tool, Command, Kind, Source:
+			keys[i] = channel.Key(masker.Quote(value, longestName))
+		}
+	}
 }
 
 // IsAction reports whether Encode gives the step keys.
@@ -98,12 +114,13 @@ func ToolName(step *run.Step) string {
 	return tool
 }
 
+const longestName = 64
+
 // name makes a word from a trace fit to store: a model can put anything where a name belongs.
 func name(s string) string {
-	const longest = 64
-	plain := len(s) <= longest && !strings.ContainsFunc(s, func(r rune) bool { return (r < 'a' || r > 'z') && r != '_' })
+	plain := len(s) <= longestName && !strings.ContainsFunc(s, func(r rune) bool { return (r < 'a' || r > 'z') && r != '_' })
 	if plain {
 		return s
 	}
-	return new(secret.Masker).Quote(strings.ReplaceAll(s, "\x00", ""), longest)
+	return new(secret.Masker).Quote(strings.ReplaceAll(s, "\x00", ""), longestName)
 }

@@ -44,11 +44,11 @@ var Cohorts = map[string]func(*run.Run) string{
 
 // Record describes a finished run. cohort is a key of Cohorts.
 func Record(r *run.Run, outcome float64, cohort string, actions Actions) Run {
-	task := Task{Set: label(cmp.Or(r.Suite, r.Service)), Name: label(r.Task)}
+	task := Task{Set: label(r, cmp.Or(r.Suite, r.Service)), Name: label(r, r.Task)}
 	if r.Task == "" {
-		task.Name, task.Pooled = label(r.Agent), true
+		task.Name, task.Pooled = label(r, r.Agent), true
 	}
-	return Run{ID: r.TraceID.String(), Task: task, Cohort: label(Cohorts[cohort](r)), Time: r.End.UTC(), Outcome: outcome, Steps: Encode(r, actions)}
+	return Run{ID: r.TraceID.String(), Task: task, Cohort: label(r, Cohorts[cohort](r)), Time: r.End.UTC(), Outcome: outcome, Steps: Encode(r, actions)}
 }
 
 // OutcomeOf is 1 for a verdict of success and 0 for one of failure. Any other is not known.
@@ -60,9 +60,9 @@ func OutcomeOf(outcome verdict.Outcome) (value float64, known bool) {
 }
 
 // label keeps apart two names that masking or cutting would make one.
-func label(s string) string {
+func label(r *run.Run, s string) string {
 	const longest = 120
-	if shown := new(secret.Masker).Quote(s, longest); shown != s {
+	if shown := (&secret.Masker{Patterns: r.Private}).Quote(s, longest); shown != s {
 		return shown + " #" + hash(s)
 	} else if s != "" {
 		return shown

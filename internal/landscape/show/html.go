@@ -1,7 +1,8 @@
 package show
 
 import (
-	_ "embed"
+	"cmp"
+	_ "embed" // For the page.
 	"html/template"
 	"io"
 	"slices"
@@ -38,10 +39,10 @@ const mostMaps = 50
 // Mapped returns the tasks that the page has room for.
 func (r *Report) Mapped() []*Task { return r.Ranked()[:min(r.Built, mostMaps)] }
 
-// Listed returns the map's blocks, traps first and then cores.
+// Listed returns the map's blocks, traps first and then cores, the most marked first.
 func (m Map) Listed() []*Node {
 	order := []landscape.Side{landscape.Trap, landscape.Core, landscape.Neither}
 	return slices.SortedStableFunc(slices.Values(m.Nodes), func(a, b *Node) int {
-		return slices.Index(order, a.Side) - slices.Index(order, b.Side)
+		return cmp.Or(slices.Index(order, a.Side)-slices.Index(order, b.Side), cmp.Compare(b.Field*b.Field, a.Field*a.Field))
 	})
 }

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/study"
@@ -57,9 +58,12 @@ func (r *Report) demandTable() Table {
 		}
 	}
 	t.add(cells("in sample (biased)", r.InSample.List()...)...)
-	if r.Demand.Trap.High < 0 {
+	switch {
+	case r.Demand.Trap.High < 0 && slices.ContainsFunc(r.Ranked(), func(t *Task) bool { return t.Pooled }):
+		t.remark("Runs that enter a trap do worse. With no task key, a trap may only mark the harder jobs.")
+	case r.Demand.Trap.High < 0:
 		t.remark("Runs that enter a trap do worse, so prevention should pay.")
-	} else {
+	default:
 		t.remark("The traps do not clearly predict failure in runs that had no part in finding them. Take them as leads, and add runs.")
 	}
 	if r.Demand.Repair.Low > 0 {
@@ -95,6 +99,9 @@ func (r *Report) triggerTable() Table {
 	}
 	for _, f := range r.Trigger {
 		t.add(fmt.Sprintf("%.2f", f.Threshold), share(f.BadFired, f.Bad), share(f.GoodFired, f.Good))
+		if f.Threshold == r.Params.Trigger.Threshold && f.Misleads() {
+			t.remark("At %.2f it fires on good runs no less than on failed ones. The Collector gives no warnings for a service where that is so.", f.Threshold)
+		}
 	}
 	return t
 }

@@ -14,6 +14,9 @@ type Firing struct {
 	GoodFired int     `json:"good_runs_fired"`
 }
 
+// Misleads reports whether the trigger fires on good runs, and no less often than on failed ones.
+func (f Firing) Misleads() bool { return f.GoodFired > 0 && f.GoodFired*f.Bad >= f.BadFired*f.Good }
+
 // Replay runs the trigger over every run, those of tasks with too little data included. The runs of each task are dealt
 // into ten folds, and a fold is checked against the traps of the other nine.
 func Replay(all []*landscape.Landscape, p trigger.Params, thresholds []float64) []Firing {

@@ -51,6 +51,7 @@ type Trap struct {
 type Library struct {
 	traps                []Trap
 	cores                int
+	committing           map[string]bool
 	trapIndex, coreIndex *keys.Index
 }
 
@@ -65,11 +66,14 @@ func NewLibrary(traps []Trap, cores, all []keys.Set) *Library {
 		core = strip(core)
 		coresByID[core.ID()] = core
 	}
-	l := &Library{}
+	l := &Library{committing: map[string]bool{}}
 	var trapSets, coreSets []keys.Set
 	for _, id := range slices.Sorted(maps.Keys(trapsByID)) {
 		if _, both := coresByID[id]; !both && id != "" {
 			l.traps, trapSets = append(l.traps, trapsByID[id]), append(trapSets, trapsByID[id].Keys)
+			if set := trapsByID[id].Keys; Commits(set.First(keys.Action)) {
+				l.committing[set.First(keys.Tool)] = true
+			}
 		}
 	}
 	for id, core := range coresByID {
@@ -96,6 +100,9 @@ func strip(set keys.Set) keys.Set {
 
 // Size is the number of distinct steps on each side.
 func (l *Library) Size() (traps, cores int) { return len(l.traps), l.cores }
+
+// HasTrapOf reports whether a trap holds a write or a submission by the tool.
+func (l *Library) HasTrapOf(tool string) bool { return l.committing[tool] }
 
 // Match is how a step compares with the library.
 type Match struct {

@@ -183,6 +183,33 @@ paths:
       summary: Correct a verdict
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Correction"}}}}
       responses: {"200": *run, default: *error}
+  /api/v1/runs/{id}/warnings:
+    parameters: [*id]
+    get:
+      summary: The early warnings of a run, which may still be open
+      description: A run that is not known has none. Warnings are kept for a day.
+      responses:
+        "200":
+          description: The warnings, by step
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [warnings]
+                properties:
+                  warnings:
+                    type: array
+                    items:
+                      type: object
+                      required: [step, similarity, evidence, note]
+                      properties: {step: *integer, similarity: {type: number}, evidence: *string, note: *string}
+        default: *error
+  /api/v1/landscapes:
+    get:
+      summary: The landscapes of recent runs, as culprit landscape --format json gives them
+      responses:
+        "200": {description: The report as of the last rebuild, content: {application/json: {schema: {type: object, required: [tasks, supply, demand]}}}}
+        default: *error
   /api/v1/conversations/{id}:
     parameters: [*id]
     delete:

@@ -41,6 +41,8 @@ func (s *server) routes() []route {
 		{"DELETE /api/v1/runs/{id}", eraseTrace},
 		{"POST /api/v1/runs/{id}/outcome", reportOutcome},
 		{"PUT /api/v1/runs/{id}/correction", correct},
+		{"GET /api/v1/runs/{id}/warnings", listWarnings},
+		{"GET /api/v1/landscapes", getLandscapes},
 		{"DELETE /api/v1/conversations/{id}", eraseConversation},
 		{"GET /api/v1/labels", exportLabels},
 		{"GET /api/v1/history", exportHistory},

@@ -39,6 +39,7 @@ func (s Scope) erase(column, subject string, at time.Time) (rows int) {
 	for _, table := range []string{"runs", "examples", "corrections"} {
 		rows += s.exec(`DELETE FROM `+table+` WHERE tenant = $1 AND `+column+` = $2 AND `+column+` <> ''`, subject)
 	}
+	s.eraseDerived(column, subject)
 	s.exec(upsert("erasures", "subject, at"), subject, at)
 	return rows
 }

@@ -14,7 +14,7 @@ import (
 
 // Format is the version of the stored format. Version N is made by migrations/N.sql, and then N.sqlite.sql or
 // N.postgres.sql where there is one.
-const Format = 1
+const Format = 2
 
 // ErrNewerFormat is the error for a database that a later release has written.
 var ErrNewerFormat = errors.New("the database was written by a newer release of Culprit")

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"time"
+
+	"github.com/culprit/culprit/internal/landscape/keys"
+	"github.com/culprit/culprit/internal/verdict"
+)
+
+// RunKeys is a run as landscapes need it.
+type RunKeys struct {
+	// Service and Task are opaque. Encoding is equal for runs whose keys can be compared.
+	Service, Task, Encoding string
+	Conversation            string
+	Received                time.Time
+	Record                  keys.Run
+}
+
+var putRunKeys = upsert("run_keys", "trace_id, service, task, encoding, steps, conversation, received, record")
+
+// PutRunKeys writes a run's keys.
+func (s Scope) PutRunKeys(k *RunKeys) {
+	s.exec(putRunKeys, k.Record.ID, k.Service, k.Task, k.Encoding, len(k.Record.Steps), k.Conversation, k.Received, asJSON{&k.Record})
+}
+
+// KeyedRun is a run that has keys, with its outcome as it now stands.
+type KeyedRun struct {
+	Tenant, Service, Task, TraceID string
+	Outcome                        verdict.Outcome
+	Received                       time.Time
+}
+
+const keysWithRuns = `run_keys k LEFT JOIN runs r ON r.tenant = k.tenant AND r.trace_id = k.trace_id`
+
+// KeyedRuns lists the runs of all tenants that have keys of an encoding, task by task.
+func (tx *Tx) KeyedRuns(encoding string) []KeyedRun {
+	return collect(tx, func(r *KeyedRun) []any {
+		return []any{&r.Tenant, &r.Service, &r.Task, &r.TraceID, &r.Outcome, &r.Received}
+	},
+		`SELECT k.tenant, k.service, k.task, k.trace_id, r.outcome, k.received FROM `+keysWithRuns+`
+		WHERE k.encoding = $1 AND r.outcome IS NOT NULL ORDER BY k.tenant, k.service, k.task, k.trace_id`, encoding)
+}
+
+// Records returns the keys of runs. There must be at least one.
+func (s Scope) Records(traceIDs []string) []keys.Run {
+	list, args := among(traceIDs)
+	return Rows(s, func(r *keys.Run) []any { return []any{asJSON{r}} }, `SELECT record FROM run_keys WHERE tenant = $1 AND trace_id IN `+list, args...)
+}
+
+// TrimRunKeys keeps the newest runs of each task, and of those the newest that fit in a number of steps.
+// Keys go with their run.
+func (tx *Tx) TrimRunKeys(runsPerTask, steps int) {
+	const some = `DELETE FROM run_keys WHERE (tenant, trace_id) IN (SELECT `
+	tx.exec(some + `k.tenant, k.trace_id FROM ` + keysWithRuns + ` WHERE r.outcome IS NULL)`)
+	tx.exec(some+`tenant, trace_id FROM (SELECT tenant, trace_id,
+		ROW_NUMBER() OVER (PARTITION BY tenant, service, task ORDER BY received DESC, trace_id) AS place FROM run_keys) ranked WHERE place > $1)`, runsPerTask)
+	// A run costs about as much as ten of its steps.
+	tx.exec(some+`tenant, trace_id FROM (SELECT tenant, trace_id,
+		SUM(steps + 10) OVER (ORDER BY received DESC, tenant, trace_id) AS total FROM run_keys) summed WHERE total > $1)`, steps)
+}
+
+// PutWarning writes a warning, unless its step already has one.
+func (s Scope) PutWarning(traceID, conversation string, received time.Time, w *verdict.Warning) {
+	s.exec(`INSERT INTO warnings (tenant, trace_id, step, conversation, received, warning) VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+		traceID, w.Step, conversation, received, asJSON{w})
+}
+
+// Warnings lists the warnings of a run.
+func (s Scope) Warnings(traceID string) []verdict.Warning {
+	return Rows(s, func(w *verdict.Warning) []any { return []any{asJSON{w}} }, `SELECT warning FROM warnings WHERE tenant = $1 AND trace_id = $2`, traceID)
+}
+
+// ExpireWarnings deletes those received before a time.
+func (tx *Tx) ExpireWarnings(before time.Time) {
+	tx.exec(`DELETE FROM warnings WHERE received < $1`, before)
+}
+
+// eraseDerived deletes what landscapes and early warning hold of a trace or a conversation.
+func (s Scope) eraseDerived(column, subject string) {
+	for _, table := range []string{"run_keys", "warnings"} {
+		s.exec(`DELETE FROM `+table+` WHERE tenant = $1 AND `+column+` = $2 AND `+column+` <> ''`, subject)
+	}
+}
