@@ -41,7 +41,8 @@ func (t *Trace) onlyPrepares(step *run.Step, f *fields) bool {
 		return false
 	}
 	raw, _ := f.text(fieldOutput)
-	if !strings.HasPrefix(raw, "{") && !strings.HasPrefix(raw, "[{") {
+	// A request has the user's role in it, which spares most replies a second parsing.
+	if (!strings.HasPrefix(raw, "{") && !strings.HasPrefix(raw, "[{")) || (!strings.Contains(raw, `"user"`) && !strings.Contains(raw, "'user'")) {
 		return false
 	}
 	returned := t.store.Request(raw).History
