@@ -25,6 +25,8 @@ const (
 	// commitTime is twice the receiver's interval between commits. A test waits for it only to be sure that a kill
 	// would lose whatever was wrongly committed.
 	commitTime = 2 * time.Second
+	// downTime is long enough for a group with the default session_timeout to give a dead member's partitions away.
+	downTime = 15 * time.Second
 )
 
 func TestKafka(t *testing.T) {
@@ -66,6 +68,7 @@ func testKafkaKill(t *testing.T, e *kafkaExample) {
 	during = append(during, collectortest.ToolStep(0, 12, 12<<20))
 
 	e.startMembers()
+	e.sendUnreadable(runs + plainTraces)
 	victim := e.members[0]
 	e.send(before)
 	e.await("every run is open", func() bool { return e.metric(openRuns) == runs })
@@ -77,6 +80,7 @@ func testKafkaKill(t *testing.T, e *kafkaExample) {
 	e.send(during[:len(during)/2])
 	victim.Kill()
 	e.send(during[len(during)/2:])
+	time.Sleep(downTime)
 	victim.Start()
 	e.send(after)
 
@@ -168,6 +172,16 @@ func (e *kafkaExample) send(spans []collectortest.Span) {
 		e.sent.Add(batch)
 		e.gateway.MustSend(batch)
 	}
+}
+
+// sendUnreadable writes a record that the members cannot decode, from a gateway set to the wrong encoding.
+func (e *kafkaExample) sendUnreadable(number int) {
+	gateway := collectortest.New(e.t, e.gateway.Config)
+	gateway.Env, gateway.Args = e.gateway.Env, []string{"--set=exporters::kafka::traces::encoding=otlp_json"}
+	gateway.Start()
+	gateway.MustSend(collectortest.Batch(collectortest.PlainTrace(number, 1)...))
+	gateway.Kill()
+	e.await("the record is counted", func() bool { return e.metric("otelcol_kafka_receiver_unmarshal_failed_spans") > 0 })
 }
 
 // metric sums a metric over the members.
