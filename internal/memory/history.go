@@ -32,8 +32,16 @@ type pastRow struct {
 
 // Import stores past incidents, all or none. A file that is imported again adds nothing.
 func (f Fleet) Import(ctx context.Context, rows []model.HistoryRow) (done Imported, err error) {
-	past, repeats := make([]pastRow, len(rows)), map[string]int{}
+	known, err := f.Agents(ctx)
+	if err != nil {
+		return done, err
+	}
+	past, repeats, names := make([]pastRow, len(rows)), map[string]int{}, newSpellings(known)
 	for i, row := range rows {
+		if row.ProblemID == "" { // An export has its names right.
+			agent := names.resolve(model.Agent{Service: row.Service, Name: row.Agent, Environment: row.Environment})
+			row.Service, row.Agent, row.Environment = agent.Service, agent.Name, agent.Environment
+		}
 		if past[i], err = checkRow(row, f.Now(), repeats); err != nil {
 			return done, model.Errorf(model.ErrInvalid, "line %d: %s", cmp.Or(row.Line, i+1), err)
 		}
@@ -77,7 +85,7 @@ func checkRow(row model.HistoryRow, now time.Time, repeats map[string]int) (past
 	}
 	past.problem.Wording = cmp.Or(row.Wording, past.problem.Wording)
 	past.agent = model.NewAgent(row.Service, row.Agent, row.Environment)
-	past.incident = model.Fingerprint(past.problem.ID, past.agent.ID, cmp.Or(row.Incident, row.Date.Format(time.DateOnly)))
+	past.incident = model.Fingerprint(past.problem.ID, past.agent.ID, cmp.Or(model.FixKey(row.Incident), row.Date.Format(time.DateOnly)))
 	content := model.Fingerprint(past.incident, model.FixKey(row.Fix), row.Date.Format(time.RFC3339))
 	repeats[content]++
 	past.attempt = cmp.Or(row.ID, content+"-"+strconv.Itoa(repeats[content]))

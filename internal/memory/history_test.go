@@ -63,3 +63,16 @@ func (suite) AnExportImportsToTheSameAdvice(r *rig) {
 		assert.Equal(r, "=retry", analysis.Fix)
 	}
 }
+
+func (suite) AnImportTakesSpellingsForOneAgent(r *rig) {
+	r.see("trips", timingOut())
+	var rows []model.HistoryRow
+	for _, service := range []string{"Trips", "trips.", "Hôtels", "ho\u0302tels", "ＨÔＴＥＬＳ"} {
+		rows = append(rows, model.HistoryRow{Service: service, Description: "it is slow"})
+	}
+	_, err := r.fleet.Import(r.Context(), rows)
+	require.NoError(r, err)
+	agents, err := r.fleet.Agents(r.Context())
+	require.NoError(r, err)
+	assert.Equal(r, []model.Agent{model.NewAgent("Hôtels", "", ""), model.NewAgent("trips", "", "")}, agents)
+}

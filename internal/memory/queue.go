@@ -11,6 +11,8 @@ import (
 const (
 	maxQueuedVerdictBytes = 64 << 20
 	maxQueuedRunBytes     = 64 << 20
+	// maxTenantBytes keeps out a run that PostgreSQL could not index, since it would fail its whole batch for ever.
+	maxTenantBytes = 1024
 )
 
 // queue holds finished runs until they are in the database.
@@ -22,7 +24,7 @@ type queue struct {
 
 // Remember queues a finished run. It never waits: a full queue drops the run, and counts it.
 func (m *Memory) Remember(finished link.Finished) {
-	if !m.queue.push(finished) {
+	if len(finished.Tenant) > maxTenantBytes || !m.queue.push(finished) {
 		m.options.Monitor.Dropped(1)
 	}
 }

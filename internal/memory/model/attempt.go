@@ -56,9 +56,11 @@ type Attempt struct {
 	Digest string `json:"-"`
 }
 
-// FixKey is equal for two spellings of one fix: case, spacing and a closing full stop do not count.
+var plainMarks = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`, "–", "-", "—", "-")
+
+// FixKey is equal for two spellings of one fix: case, spacing, the style of quotes and a closing full stop do not count.
 func FixKey(fix string) string {
-	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(fix))), " "), ".!。 ")
+	return strings.TrimRight(strings.Join(strings.Fields(plainMarks.Replace(strings.ToLower(norm.NFKC.String(fix)))), " "), ".!。 ")
 }
 
 // HistoryRow is one attempt with its incident, as it is imported and exported. With no fix it is only an incident.

@@ -1,12 +1,14 @@
 package transfer
 
 import (
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/culprit/culprit/internal/memory/model"
 )
@@ -56,6 +58,12 @@ var columns = []column{
 	textColumn("attempt_id", func(r *model.HistoryRow) *string { return &r.ID }),
 }
 
+func (c column) isAmong(names []string) bool {
+	return slices.ContainsFunc(strings.Fields(c.names), func(name string) bool { return slices.Contains(names, fold(name)) })
+}
+
+func (c column) isRequired() bool { return c.name() == descriptionColumn || c.name() == fixColumn }
+
 // fold makes "Root Cause", "root_cause" and "rootCause" one name.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
@@ -63,7 +71,7 @@ func fold(name string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, name)
+	}, norm.NFKC.String(name))
 }
 
 var outcomes = map[model.Outcome]string{
@@ -98,6 +106,9 @@ func formatMinutes(r *model.HistoryRow) string {
 }
 
 func setMinutes(r *model.HistoryRow, value string) (err error) {
+	if value = norm.NFKC.String(value); slices.Contains([]string{"", "na", "none", "null", "unknown"}, fold(value)) {
+		return nil
+	}
 	if _, fraction, found := strings.Cut(value, ","); found && len(fraction) == 3 {
 		return fmt.Errorf("%.40q could have a decimal comma or a thousands separator; write it with neither", value)
 	}
@@ -106,7 +117,7 @@ func setMinutes(r *model.HistoryRow, value string) (err error) {
 	}
 	duration, err := time.ParseDuration(strings.Replace(strings.ReplaceAll(value, " ", ""), "min", "m", 1))
 	if err != nil {
-		return errors.New("must be a number of minutes, or a duration such as 1h30m")
+		return fmt.Errorf("must be a number, or a duration such as 1h30m, not %.40q", value)
 	}
 	r.Minutes = duration.Minutes()
 	return nil

@@ -2,8 +2,11 @@ package transfer
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/culprit/culprit/internal/memory/model"
 )
@@ -14,6 +17,8 @@ var (
 	monthFirst = []string{"1/2/2006", "1/2/06"}
 	clocks     = []string{"", "T15:04:05Z07:00", "T15:04:05Z0700", "T15:04:05", "T15:04", " 15:04:05Z07:00", " 15:04:05 Z0700", " 15:04:05 UTC", " 15:04:05", " 15:04", " 3:04 PM", " 3:04:05 PM"}
 )
+
+var spreadsheetEpoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 
 func parseWith(days []string, value string) (time.Time, bool) {
 	for _, day := range days {
@@ -28,7 +33,7 @@ func parseWith(days []string, value string) (time.Time, bool) {
 
 // ParseTime reads a date, with or without a time, in any form whose meaning is plain. With no zone it is in UTC.
 func ParseTime(value string) (time.Time, error) {
-	if t, ok := parseWith(plainDays, strings.TrimSpace(value)); ok {
+	if t, ok := parseWith(plainDays, norm.NFKC.String(strings.TrimSpace(value))); ok {
 		return t, nil
 	}
 	return time.Time{}, fmt.Errorf("%.40q is not a date such as 2026-03-04 or 2026-03-04T15:00:00Z", value)
@@ -41,6 +46,10 @@ func setDates(rows []model.HistoryRow, dates []string) error {
 	for i, value := range dates {
 		var err error
 		if rows[i].Date, err = ParseTime(value); err == nil || value == "" {
+			continue
+		}
+		if days, err := strconv.ParseFloat(value, 64); err == nil && days > 36500 && days < 73000 { // A spreadsheet's day number, in this century.
+			rows[i].Date = spreadsheetEpoch.Add(time.Duration(days*24*60*60+0.5) * time.Second)
 			continue
 		}
 		byDay, isByDay := parseWith(dayFirst, value)

@@ -89,8 +89,8 @@ func toRows(records []record, names map[string]string) ([]model.HistoryRow, erro
 				delete(names, key)
 			}
 		}
-		if name := c.name(); keys == nil && (name == descriptionColumn || name == fixColumn) {
-			return nil, fmt.Errorf("there is no %s column (%s); the file has: %.300s", name, strings.ReplaceAll(c.names, " ", ", "), strings.Join(all, ", "))
+		if keys == nil && c.isRequired() {
+			return nil, fmt.Errorf("there is no %s column (%s); the file has: %.300s", c.name(), strings.ReplaceAll(c.names, " ", ", "), strings.Join(all, ", "))
 		}
 		for i, r := range records {
 			var value string
@@ -110,15 +110,12 @@ func toRows(records []record, names map[string]string) ([]model.HistoryRow, erro
 }
 
 func readCSV(data []byte, names map[string]string) (records []record, err error) {
-	first, rest, _ := bytes.Cut(bytes.TrimLeft(data, " \n"), []byte("\n"))
-	reader := csv.NewReader(bytes.NewReader(data))
-	if hint, found := bytes.CutPrefix(first, []byte("sep=")); found && len(hint) == 1 { // As Excel reads it.
-		first, reader = hint, csv.NewReader(io.MultiReader(strings.NewReader("\n"), bytes.NewReader(rest)))
+	skipped, comma, err := findHeader(data)
+	if err != nil {
+		return nil, err
 	}
-	reader.Comma = slices.MaxFunc([]rune{',', ';', '\t', '|'}, func(a, b rune) int {
-		return bytes.Count(first, []byte{byte(a)}) - bytes.Count(first, []byte{byte(b)})
-	})
-	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, reader.Comma != '\t'
+	// Blank lines stand for those above the header, so that lines keep their numbers.
+	reader := newCSVReader(io.MultiReader(strings.NewReader(strings.Repeat("\n", skipped)), bytes.NewReader(bytes.SplitN(data, []byte("\n"), skipped+1)[skipped])), comma)
 	var header []string
 	for {
 		cells, err := reader.Read()
@@ -147,6 +144,31 @@ func readCSV(data []byte, names map[string]string) (records []record, err error)
 			records = append(records, record{line, values})
 		}
 	}
+}
+
+func newCSVReader(r io.Reader, comma rune) *csv.Reader {
+	reader := csv.NewReader(r)
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = comma, -1, comma != '\t'
+	return reader
+}
+
+// findHeader looks past a title for the line that names the required columns, and so learns the separator.
+func findHeader(data []byte) (skipped int, comma rune, err error) {
+	const mostSkipped = 20
+	lines := bytes.SplitN(data, []byte("\n"), mostSkipped+1)
+	for i, line := range lines[:min(len(lines), mostSkipped)] {
+		for _, comma := range ",;\t|" {
+			names, _ := newCSVReader(bytes.NewReader(line), comma).Read() // A title need not be CSV.
+			for j := range names {
+				names[j] = fold(names[j])
+			}
+			if !slices.ContainsFunc(columns, func(c column) bool { return c.isRequired() && !c.isAmong(names) }) {
+				return i, comma, nil
+			}
+		}
+	}
+	first, _, _ := bytes.Cut(bytes.TrimSpace(data), []byte("\n"))
+	return 0, 0, fmt.Errorf("the file must be JSON lines, or CSV whose header has a description and a fix column; it begins %.200q", first)
 }
 
 func isBlank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }

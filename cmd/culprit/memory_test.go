@@ -1,0 +1,66 @@
+package main
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/culprit/culprit/internal/story"
+)
+
+func TestMemoryFromATerminal(t *testing.T) {
+	database := filepath.Join(t.TempDir(), "culprit.db")
+	run := func(stdin string, args ...string) result {
+		return culprit(t, stdin, append([]string{"memory", "--database", database}, args...)...)
+	}
+	works := func(args ...string) string {
+		r := run("", args...)
+		require.Zero(t, r.status, r.stderr)
+		return r.stdout
+	}
+	assert.Contains(t, run("", "list").stderr, "name the extension's database with --database")
+	assert.NoFileExists(t, database)
+
+	assert.Contains(t, run("description,fix\nslow,wait\n,wait\n", "import", "-").stderr, "line 3: description is required")
+	assert.Contains(t, works("import", "../../examples/memory/history.csv"), "Imported 3 incidents and 5 attempts")
+	assert.Contains(t, works("recommend", "the flight search hangs"), "“cache searches for a minute” worked 1 time of 1. Confidence: low.")
+	assert.Contains(t, works("recommend", "the greeting is in French"), "There is no evidence yet")
+	assert.Empty(t, works("list", "--tenant", "team=b"))
+
+	problem := gjson.Get(works("list", "--agent", "planner", "--format", "json"), "id").String()
+	record := []string{"record", problem, "--fix", "Cache searches for a minute", "--outcome", "success", "--key", "k"}
+	assert.Contains(t, works(record...), "Recorded attempt")
+	assert.Contains(t, works(record...), "Already recorded")
+	assert.Equal(t, "medium", gjson.Get(works("recommend", problem, "--format", "json"), "confidence").String())
+
+	works("record", "the greeting \x1b[31m is in French", "--agent", "greeter", "--fix", "name the language")
+	assert.Contains(t, works("list"), "greeter")
+	assert.NotContains(t, works("list"), "\x1b")
+	assert.Contains(t, run("", "record", problem[1:], "--fix", "a").stderr, "neither a problem's id")
+	assert.Contains(t, run(works("export", "--format", "csv"), "import", "-").stdout, "skipped 7 rows")
+}
+
+func TestMaskHidesTheUsersOwnPatterns(t *testing.T) {
+	traces := tempFile(t, "run.json", failureQuoting(t, "no account for member QX-4471 of tier gold"))
+	config := tempFile(t, "config.yaml", `mask: ['QX-\d+', 'tier (\w+)']`)
+	for _, args := range [][]string{{"diagnose", "--format", "json"}, {"diagnose", "--format", "html"}, {"diagnose"}} {
+		assert.Contains(t, culprit(t, "", append(args, traces)...).stdout, "QX-4471", args)
+		masked := culprit(t, "", append(args, "--config", config, traces)...).stdout
+		assert.Contains(t, masked, "member [masked] of tier [masked]", args)
+		assert.NotContains(t, masked, "QX-4471", args)
+	}
+	for pattern, message := range map[string]string{"(": "not a regular expression", "a*": "matches the empty text"} {
+		assert.Contains(t, culprit(t, "", "diagnose", "--config", tempFile(t, "bad.yaml", "mask: ['"+pattern+"']"), traces).stderr, message)
+	}
+}
+
+func failureQuoting(t *testing.T, failure string) string {
+	traces := story.New("Upgrade me.").Throw("upgrade", `{}`, failure).Say("Sorry, I could not do that.").Traces()
+	encoded, err := new(ptrace.JSONMarshaler).MarshalTraces(traces)
+	require.NoError(t, err)
+	return string(encoded)
+}
