@@ -27,6 +27,7 @@ type replaying struct {
 	input
 	replay.Replayer
 	model           modelFlags
+	memory          replayMemory
 	format, trace   string
 	notes, only     []string
 	maxCalls        int
@@ -53,7 +54,7 @@ The exit status is 0 whenever the replay ran, whatever its results.`,
 					return errors.New("name the agent's command after --")
 				}
 			}
-			if err := cmp.Or(needsFiles(cmd, args), r.prepare(cmd)); err != nil {
+			if err := cmp.Or(needsFiles(cmd, args), r.prepare(cmd), r.memory.connect()); err != nil {
 				return err
 			}
 			defer r.Model.Close()
@@ -77,6 +78,7 @@ The exit status is 0 whenever the replay ran, whatever its results.`,
 	flags.IntVar(&r.maxCalls, "max-calls", 1000, "refuse to start a replay that could make more model calls")
 	flags.BoolVar(&r.compare, "compare", false, "compare untouched, hotter and the recovery note, forked at one step of every run")
 	flags.BoolVar(&r.dryRun, "dry-run", false, "count the model calls, and make none")
+	r.memory.addFlags(flags)
 	r.addFlags(cmd)
 	return cmd
 }
@@ -89,8 +91,8 @@ func (r *replaying) prepare(cmd *cobra.Command) error {
 		return fmt.Errorf("--tries must be at least %d, or 1 with --compare", replay.ProofTries)
 	case r.Timeout <= 0:
 		return errors.New("--timeout must be above 0")
-	case r.compare && len(r.only) > 0:
-		return errors.New("--compare has its own arms, so --only does not apply")
+	case r.compare && (len(r.only) > 0 || r.memory.address != ""):
+		return errors.New("--compare has its own arms, so --only and --memory-url do not apply")
 	case slices.ContainsFunc(r.notes, func(note string) bool { return strings.TrimSpace(note) == "" }):
 		return errors.New("--fix is empty; give the words to add to the prompt")
 	}
@@ -125,6 +127,11 @@ func (r *replaying) recordings(cmd *cobra.Command, paths []string) (recordings [
 		rec := replay.NewRecording(result.Run, result.Verdict, r.Engine.Options())
 		if rec == nil {
 			continue
+		}
+		if r.memory.Memory != nil {
+			if err := r.memory.Recall(cmd.Context(), rec); err != nil {
+				return nil, err
+			}
 		}
 		for i, note := range r.notes {
 			rec.Fixes = slices.Insert(rec.Fixes, i, rec.Note(replay.CustomName(i), note))
@@ -191,6 +198,11 @@ func (r *replaying) run(cmd *cobra.Command, recordings []*replay.Recording) erro
 		}
 		if err := r.write(cmd.OutOrStdout(), &result); err != nil {
 			return err
+		}
+		if r.memory.record {
+			if err := r.memory.Record(ctx, rec, result); err != nil {
+				r.complain(cmd, fmt.Errorf("trace %s was not recorded: %w", result.TraceID, err))
+			}
 		}
 	}
 	return nil

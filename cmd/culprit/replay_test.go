@@ -68,6 +68,7 @@ func TestReplaySendsNothingUnlessItMayStart(t *testing.T) {
 		"--trace zz":                 "no run has",
 		"--model-url localhost:8080": "--model-url must be a URL",
 		"--model-url=":               "say which model",
+		"--record":                   "needs --memory-url",
 		"--":                         "name the agent's command",
 		"-- ./no-such-agent":         "cannot be started",
 	} {

@@ -14,6 +14,8 @@ type NewAttempt struct {
 	// Agent may be left out when only one has had the problem.
 	Agent string `json:"agent"`
 	model.Report
+	// Replay marks an attempt that was made in a replay, not in production. It needs Agent.
+	Replay bool `json:"replay"`
 	// Key makes a repeat of the request return the first attempt.
 	Key string `json:"idempotency_key"`
 }
@@ -23,6 +25,10 @@ type NewAttempt struct {
 func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, created bool, err error) {
 	if err := cleanReport(&n.Report); err != nil {
 		return a, false, err
+	}
+	if n.Replay {
+		a, err = f.recordReplay(ctx, problem, n)
+		return a, err == nil, err
 	}
 	if len(n.Key) > maxKeyBytes {
 		return a, false, model.Errorf(model.ErrInvalid, "the idempotency key may have %d bytes", maxKeyBytes)

@@ -56,6 +56,8 @@ type ProblemDetail struct {
 	model.Problem
 	Incidents []model.Incident `json:"incidents"`
 	Examples  []model.Example  `json:"examples"`
+	// Replays are the attempts that were made only in replays, the latest first.
+	Replays []model.Attempt `json:"replays,omitempty"`
 }
 
 // Problem describes one problem. If agent is set, the examples are that agent's.
@@ -66,6 +68,7 @@ func (f Fleet) Problem(ctx context.Context, id, agent string) (detail ProblemDet
 		}
 		agent, err := optionalAgent(s, agent)
 		detail.Agents, detail.Incidents, detail.Examples = s.AgentsWith(id), s.IncidentsOf(id, MaxPage), s.Examples(id, agent, maxExamples)
+		detail.Replays = s.Replays(id, MaxPage)
 		return err
 	})
 	return detail, err

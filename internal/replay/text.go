@@ -16,11 +16,13 @@ func (p printer) line(format string, args ...any) {
 	_, _ = fmt.Fprintln(p.out, report.Printable(fmt.Sprintf(format, args...)))
 }
 
+var modes = map[string]string{"trace": "from the trace alone", "agent": "with the agent"}
+
 // WriteText prints the report for a person.
 func (r *Report) WriteText(out io.Writer) {
 	p := printer{out}
 	p.line("%s", r.Summary)
-	p.line("  trace %s, replayed %s", r.TraceID, map[string]string{"trace": "from the trace alone", "agent": "with the agent"}[r.Mode])
+	p.line("  trace %s, replayed %s", r.TraceID, modes[r.Mode])
 	for _, caveat := range r.Caveats {
 		p.line("  note: %s", caveat)
 	}

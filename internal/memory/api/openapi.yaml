@@ -82,7 +82,10 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Problem"
-                properties: {incidents: *incidents, examples: {type: array, items: {$ref: "#/components/schemas/Example"}}}
+                properties:
+                  incidents: *incidents
+                  examples: {type: array, items: {$ref: "#/components/schemas/Example"}}
+                  replays: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
         default: *error
   /api/v1/problems/{id}/recommendation:
     parameters: [*id]
@@ -121,6 +124,7 @@ paths:
               properties:
                 agent: {type: string, description: Optional when only one agent has had the problem.}
                 idempotency_key: *string
+                replay: {type: boolean, description: "Tried only in a replay. It needs agent, replaces the last replay of this fix, and counts in no recommendation."}
       responses:
         "201": {description: It is stored durably, content: &attempt {application/json: {schema: {$ref: "#/components/schemas/Attempt"}}}}
         "200": {description: The attempt that the key made before, content: *attempt}
@@ -311,6 +315,7 @@ components:
         at: *time
         observed: {type: boolean, description: Traffic decided the outcome.}
         observation: {type: string, description: The rates before and after.}
+        replay: {type: boolean, description: It was tried only in a replay.}
         overruled: {type: boolean, description: A person corrected the outcome.}
         advised: {type: string, description: The fix that was recommended when this was recorded.}
     Counts:

@@ -51,6 +51,8 @@ type Attempt struct {
 	Overruled bool `json:"overruled"`
 	// Advised is the fix that verdicts were recommending when the attempt was recorded.
 	Advised string `json:"advised,omitempty"`
+	// Replay is set when the fix was tried only in a replay. Such an attempt has no incident.
+	Replay bool `json:"replay,omitempty"`
 	// Key is the idempotency key, and Digest stands for the request that first came with it.
 	Key    string `json:"-"`
 	Digest string `json:"-"`

@@ -1,0 +1,28 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+// recordReplay keeps the latest replay of each fix on each agent. It changes no incident and no recommendation.
+func (f Fleet) recordReplay(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, err error) {
+	if n.Version != "" || n.Cause != "" || n.Minutes != 0 {
+		return a, model.Errorf(model.ErrInvalid, "a replay has no version, cause or minutes")
+	}
+	err = f.withProblem(ctx, func() error {
+		return f.write(ctx, func(l *ledger) error {
+			_, noProblem := findProblem(l.Scope, problem)
+			agent, noAgent := findAgent(l.Scope, n.Agent)
+			if err := cmp.Or(noProblem, noAgent); err != nil {
+				return err
+			}
+			a = model.Attempt{ID: model.Fingerprint(problem, agent.ID, model.FixKey(n.Fix)), Problem: problem, Agent: agent.ID, Report: n.Report, At: l.now}
+			l.PutReplay(&a)
+			return nil
+		})
+	})
+	return a, err
+}
