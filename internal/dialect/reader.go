@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -31,6 +32,7 @@ type Reader struct {
 	prefixes    []prefix
 	failedWhen  func(Span) bool
 	private     []*regexp.Regexp
+	common      payload.Common
 	// initials has a bit for the first two bytes of each key that tells a role, which spares most attributes a look-up.
 	initials [1 << 16 / 64]uint64
 }

@@ -89,7 +89,10 @@ type plainSpan struct {
 
 // NewTrace returns an empty trace.
 func (r *Reader) NewTrace(id pcommon.TraceID) *Trace {
-	return &Trace{reader: r, id: run.TraceID(id), seen: map[uint64]struct{}{}, arrived: map[run.SpanID]bool{}, size: traceBytes}
+	return &Trace{
+		reader: r, id: run.TraceID(id), store: payload.Store{Common: &r.common},
+		seen: map[uint64]struct{}{}, arrived: map[run.SpanID]bool{}, size: traceBytes,
+	}
 }
 
 // Size is about how many bytes the trace holds.

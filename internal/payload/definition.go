@@ -18,11 +18,15 @@ func (s *Store) Tools(raws ...string) *run.Toolset {
 	if known, ok := s.toolsets[hash]; ok {
 		return known
 	}
-	set := &run.Toolset{}
-	for _, raw := range raws {
-		s.addTools(set, parse(raw), 0)
-		set.Incomplete = set.Incomplete || !strings.ContainsAny(raw[max(0, len(raw)-2):], "]}")
+	read := func(own *Store) *run.Toolset {
+		set := &run.Toolset{}
+		for _, raw := range raws {
+			own.addTools(set, parse(raw), 0)
+			set.Incomplete = set.Incomplete || !strings.ContainsAny(raw[max(0, len(raw)-2):], "]}")
+		}
+		return set
 	}
+	set := s.adoptTools(s.common().toolsets.get(read, raws...))
 	if s.size += entryOverhead * (1 + len(set.Tools)); len(set.Tools) == 0 {
 		set = nil
 	}

@@ -93,7 +93,10 @@ func (s *Store) requestFields(r *Request, object gjson.Result, depth int) {
 
 // Instructions reads a system prompt: plain text, or a list of parts.
 func (s *Store) Instructions(raw string) *run.Text {
-	return s.once(raw, instructionsSeed, func() run.Result { return run.Result{Content: s.instructions(parse(raw))} }).Content
+	return s.once(raw, instructionsSeed, func() run.Result {
+		read := func(own *Store) *run.Text { return own.instructions(parse(raw)) }
+		return run.Result{Content: s.adopt(s.common().instructions.get(read, raw))}
+	}).Content
 }
 
 func (s *Store) instructions(value gjson.Result) *run.Text {

@@ -25,6 +25,9 @@ const (
 // Store holds the distinct content of one trace. The zero value is ready. It is not safe for concurrent use,
 // but what it has returned never changes.
 type Store struct {
+	// Common may be set, before first use, to one that other stores have too.
+	Common *Common
+
 	texts    table[uint64, *run.Text]
 	messages table[uint64, *run.Message] // by content
 	parsed   table[uint64, *run.Message] // by the JSON that they came from
@@ -59,9 +62,13 @@ func (s *Store) Text(content string) *run.Text {
 	if t, ok := s.texts[hash]; ok {
 		return t
 	}
-	s.size += len(content) + textOverhead
 	// A copy, so that a short text does not keep alive the long attribute that it was cut from.
-	return s.texts.put(hash, &run.Text{Value: strings.Clone(content), Hash: hash})
+	return s.keep(run.Text{Value: strings.Clone(content), Hash: hash})
+}
+
+func (s *Store) keep(t run.Text) *run.Text {
+	s.size += len(t.Value) + textOverhead
+	return s.texts.put(t.Hash, &t)
 }
 
 // Words is Text for what someone said, where saying nothing is the same as not being recorded.

@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Kind says what a step did.
 type Kind uint8
@@ -109,12 +112,30 @@ type Toolset struct {
 	Tools []*Tool
 	// Incomplete is set when the recording may have dropped some.
 	Incomplete bool
+
+	byName map[string]*Tool
+}
+
+// NewToolset returns a set in which Find is quick however many tools there are.
+func NewToolset(tools []*Tool, incomplete bool) *Toolset {
+	const few = 64
+	t := &Toolset{Tools: tools, Incomplete: incomplete}
+	if len(tools) > few {
+		t.byName = make(map[string]*Tool, len(tools))
+		for _, tool := range slices.Backward(tools) {
+			t.byName[tool.Name] = tool
+		}
+	}
+	return t
 }
 
 // Find returns the named tool, or nil.
 func (t *Toolset) Find(name string) *Tool {
 	if t == nil {
 		return nil
+	}
+	if t.byName != nil {
+		return t.byName[name]
 	}
 	for _, tool := range t.Tools {
 		if tool.Name == name {
