@@ -27,12 +27,16 @@ var wrongTool = &Detector{Name: "wrong_tool", needs: []need{needMessages, needDe
 		default:
 			continue
 		}
+		weight := c.weigh(f)
+		if !c.wants(weight) {
+			continue
+		}
 		evidence := []string{fmt.Sprintf("step %d asked for %s", step.Caller.Number, c.quote(cmp.Or(step.Tool, "a tool")))}
 		if notOffered {
 			evidence = append(evidence, "the tools on offer were "+c.quote(toolNames(offered)))
 		}
 		c.report(Finding{
-			Step: step.Caller, Symptom: step, Weight: c.weigh(f), Fault: verdict.FaultAgent,
+			Step: step.Caller, Symptom: step, Weight: weight, Fault: verdict.FaultAgent,
 			Summary:  Title(step.Caller) + " asked for a tool that it does not have",
 			Evidence: append(evidence, c.rejection(f)...), Problem: step.Tool,
 		})
