@@ -80,9 +80,12 @@ func TestCost(t *testing.T) {
 		moreText  = process("10x message size", prompt, shape{runs: 130, steps: 20, messageBytes: 10_000, open: 100}.load())
 		moreOpen  = process("10x open runs", prompt, shape{runs: 1000, steps: 20, messageBytes: 1000, open: 1000}.load())
 
-		ours, theirs = add(&subject{name: "culprit diagnose"}), add(&subject{name: "agentdebugx"})
+		fromJSON     = add(&subject{name: "culprit diagnose, JSON"})
+		fromProtobuf = add(&subject{name: "culprit diagnose, protobuf"})
+		theirs       = add(&subject{name: "agentdebugx"})
 	)
-	ours.measure, ours.bytes = culpritDiagnose(t, runs)
+	fromJSON.measure, fromJSON.bytes = culpritDiagnose(t, runs, asJSON)
+	fromProtobuf.measure, fromProtobuf.bytes = culpritDiagnose(t, runs, asProtobuf)
 	program := filepath.Join(ct.Root(t), "_build", "agentdebugx", "bin", "agentdebug")
 	if _, err := os.Stat(program); err == nil {
 		theirs.measure, theirs.bytes = agentDebug(t, program, runs)
@@ -116,8 +119,8 @@ func TestCost(t *testing.T) {
 		{"no agent step: CPU against no processor", "%.3gx", plainOurs.cpu() / plainAlone.cpu(), 1.15, 1.05},
 		{"append: peak memory with max_buffer_mib 16", "%.0f MB", appendedIn16.peakMB(), 200, 120},
 		{"hold: peak memory with max_buffer_mib 16", "%.0f MB", heldIn16.peakMB(), 200, 120},
-		{"culprit diagnose: runs a second against agentdebugx", "%.3gx", theirs.wall() / ours.wall(), 10, 50},
-		{"culprit diagnose: runs a CPU second against agentdebugx", "%.3gx", theirs.cpu() / ours.cpu(), 0, 0},
+		{"culprit diagnose on JSON: runs a second against agentdebugx", "%.2gx", theirs.wall() / fromJSON.wall(), 10, 50},
+		{"culprit diagnose on protobuf: runs a second against agentdebugx", "%.2gx", theirs.wall() / fromProtobuf.wall(), 10, 50},
 		{"CPU per input byte at ten times the steps", "%.3gx", moreSteps.perByte() / base.perByte(), 1.5, 1.1},
 		{"CPU per input byte at ten times the message size", "%.3gx", moreText.perByte() / base.perByte(), 1.5, 1.1},
 		{"CPU per input byte at ten times the open runs", "%.3gx", moreOpen.perByte() / base.perByte(), 1.5, 1.1},

@@ -4,6 +4,7 @@ package bench
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -19,20 +20,29 @@ import (
 	"github.com/culprit/culprit/internal/run"
 )
 
-// culpritDiagnose measures the command on the runs as uncompressed OTLP/JSON, and returns that file's size.
-func culpritDiagnose(t *testing.T, runs [][]ct.Span) (measure func(*testing.T) sample, size int) {
-	var lines []byte
+// asJSON and asProtobuf add a request to a file, in the two formats of the Collector's file exporter.
+func asJSON(file []byte, traces ptrace.Traces) []byte {
+	line, _ := new(ptrace.JSONMarshaler).MarshalTraces(traces) // It has no way to fail.
+	return append(append(file, line...), '\n')
+}
+
+func asProtobuf(file []byte, traces ptrace.Traces) []byte {
+	message := ct.Marshal(traces)
+	return append(binary.BigEndian.AppendUint32(file, uint32(len(message))), message...)
+}
+
+// culpritDiagnose measures the command on the runs' spans in one uncompressed file, and returns that file's size.
+func culpritDiagnose(t *testing.T, runs [][]ct.Span, add func([]byte, ptrace.Traces) []byte) (measure func(*testing.T) sample, size int) {
+	var content []byte
 	for _, spans := range runs {
-		line, err := new(ptrace.JSONMarshaler).MarshalTraces(ct.Batch(spans...))
-		require.NoError(t, err)
-		lines = append(append(lines, line...), '\n')
+		content = add(content, ct.Batch(spans...))
 	}
-	file := writeFile(t, lines)
+	file := writeFile(t, "runs", content)
 	return func(t *testing.T) sample {
 		used, output := command(t, ct.Binary(t, "culprit"), "diagnose", "--format", "json", file)
 		require.Equal(t, len(runs), bytes.Count(output, []byte("\n")), "verdicts")
 		return used
-	}, len(lines)
+	}, len(content)
 }
 
 // agentDebug measures agentdebugx's own batch command, with rules and no model. It reads no OTLP, so it is given
@@ -46,7 +56,7 @@ func agentDebug(t *testing.T, program string, runs [][]ct.Span) (measure func(*t
 	for _, result := range all.Runs() {
 		require.NoError(t, json.NewEncoder(&lines).Encode(trajectory(result.Run)))
 	}
-	file := writeFile(t, lines.Bytes())
+	file := writeFile(t, "runs.jsonl", lines.Bytes())
 	return func(t *testing.T) sample {
 		used, output := command(t, program, "batch", "diagnose", "--mode", "rules", "--attributor", "heuristic", "--recovery", "none",
 			"--format", "agenttrajectory", "--out-dir", t.TempDir(), file)
@@ -78,9 +88,9 @@ func trajectory(r *run.Run) map[string]any {
 	return map[string]any{"trace_id": r.TraceID.String(), "events": events}
 }
 
-func writeFile(t *testing.T, lines []byte) string {
-	file := filepath.Join(t.TempDir(), "runs.jsonl")
-	require.NoError(t, os.WriteFile(file, lines, 0o600))
+func writeFile(t *testing.T, name string, content []byte) string {
+	file := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(file, content, 0o600))
 	return file
 }
 
