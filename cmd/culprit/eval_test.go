@@ -60,8 +60,10 @@ func TestFittedWeightsCanBeSet(t *testing.T) {
 	}
 	fitted, err := os.ReadFile(weights)
 	require.NoError(t, err)
-	withLate := func(weight string) string { return strings.Replace(string(fitted), "late:", "late: "+weight+" #", 1) }
-	assert.Less(t, secondSuspect(withLate("-100")), secondSuspect(withLate("100")))
+	with := func(weight string) string {
+		return strings.Replace(string(fitted), "unused_result:", "unused_result: "+weight+" #", 1)
+	}
+	assert.Less(t, secondSuspect(with("-100")), secondSuspect(with("100")))
 
 	require.NoError(t, os.WriteFile(weights, []byte("version: 1"), 0o600))
 	r = culprit(t, "", "diagnose", "--config", config, captures)

@@ -31,6 +31,8 @@ type survey struct {
 	*detect.Case
 	candidates []*Candidate
 	byStep     []*Candidate
+	// strayed is set when a search drifted from the question, so that what was concluded from it is an effect.
+	strayed bool
 }
 
 // Candidates measures the steps of a failed run, and returns them in their order.
@@ -43,13 +45,16 @@ func Candidates(c *detect.Case, findings []detect.Finding) []*Candidate {
 		}
 	}
 	s.markFindings(findings)
-	s.markCalls()
-	s.markWriting()
+	s.markChanges()
+	s.markLookUps()
+	s.markStall()
+	words := newVocabulary(c)
+	s.markDrift(words)
+	s.markLastReading()
+	s.markWriting(words)
 
 	var seen Vector
-	for i, k := range s.candidates {
-		const deep = 30
-		k.mark(late, float64(i)/deep, sign{})
+	for _, k := range s.candidates {
 		for f := range featureCount {
 			if features[f].fades && k.Features[f] > 0 {
 				seen[f]++
@@ -107,38 +112,4 @@ func (s *survey) stuckAt() int {
 // isRefusal reports whether a provider turned a model call down. A later call that works has asked for something else.
 func isRefusal(f *cue.Failure) bool {
 	return f != nil && f.Step.Kind == run.ModelCall && !f.Reason.Passing()
-}
-
-func (s *survey) markCalls() {
-	used := make([]bool, len(s.Run.Steps))
-	for _, k := range s.candidates {
-		for _, link := range s.Links(k.Step) {
-			used[link.Number-1] = true
-		}
-	}
-	for i, step := range s.Run.Steps {
-		k, failed, here := s.of(step), s.Failures.Of(step), sign{step, step.Tool, 0, len(step.Tool)}
-		if k == nil {
-			continue
-		}
-		writes := s.Writes(step)
-		looksUp := !writes && step.Kind.Observes() && !step.IsAnswer && (step.Output != nil || step.Documents != nil || failed != nil)
-		if failed != nil || (looksUp && len(step.Documents) == 0 && len(s.Doc(step.Output).Words) == 0) {
-			k.mark(failure, 1, here)
-		}
-		switch {
-		case writes && s.Failures.Worked(step):
-			k.mark(standingChange, 1, here)
-			k.mark(acceptedChange, 1, here)
-			k.mark(earlyChange, 1, here)
-		case writes && failed != nil && failed.Retry == nil:
-			k.mark(standingChange, 1, here)
-		case looksUp && !used[i]:
-			k.mark(unusedResult, 1, here)
-		case isRefusal(failed) && i > 0 && s.Run.Steps[i-1].Kind.Observes():
-			if fed := s.of(s.Run.Steps[i-1]); fed != nil {
-				fed.mark(fatalResult, 1, here)
-			}
-		}
-	}
 }

@@ -16,7 +16,7 @@ const enough = 2 * verdict.MaxSuspects
 // mediumShare is the part of the model's whole belief that a step must hold for medium confidence.
 const mediumShare = 0.5
 
-// Failed orders the steps of a failed run: hard evidence first, then the others by their scores.
+// Failed orders the steps of a failed run: hard evidence first, then the others by their scores, and the earlier of equals.
 func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspect {
 	suspects := walkBack(c, ByEvidence(c, weighing(findings, detect.Hard)), findings)
 	decided := len(suspects) > 0

@@ -1,11 +1,13 @@
 package rank
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -17,6 +19,7 @@ const (
 	standingChange
 	acceptedChange
 	earlyChange
+	troubledChange
 	failure
 	fatalResult
 	unusedResult
@@ -24,8 +27,9 @@ const (
 	newValue
 	firstNames
 	answerOrigin
+	lastReading
 	conclusion
-	late
+	afterStall
 	featureCount
 )
 
@@ -45,9 +49,13 @@ var features = [featureCount]struct {
 		name: "accepted_change", meaning: "it made a change that worked",
 		evidence: "step %d changed something outside the run: %s",
 	},
-	earlyChange: {name: "early_change", meaning: "the same, fading with each change", fades: true},
+	earlyChange: {name: "early_change", meaning: "a standing change, fading with each one", fades: true},
+	troubledChange: {
+		name: "troubled_change", meaning: "its change was turned down for good, stood in the way of a later one, or was made again",
+		evidence: "step %d's change met with trouble: %s",
+	},
 	failure: {
-		name: "failure", meaning: "it or its call failed, or found nothing; fades", fades: true,
+		name: "failure", meaning: "it or its call failed, found nothing, or searched for the wrong thing; fades", fades: true,
 		evidence: "step %d failed, or came back empty",
 	},
 	fatalResult: {
@@ -74,11 +82,15 @@ var features = [featureCount]struct {
 		name: "answer_origin", meaning: "the share of the answer's words that it wrote first",
 		evidence: "words of the final answer were first written in step %d",
 	},
+	lastReading: {
+		name: "last_reading", meaning: "it read the last look-up and searched no further, in a run that changed nothing",
+		evidence: "step %d read the last result, and searched no further",
+	},
 	conclusion: {
 		name: "conclusion", meaning: "it is the answer, and all the steps before it only gathered",
 		evidence: "the steps before it only gathered facts; step %d alone drew a conclusion from them",
 	},
-	late: {name: "late", meaning: "how deep in the run it lies, up to 30 decisions"},
+	afterStall: {name: "after_stall", meaning: "it came after a look-up that brought nothing new"},
 }
 
 // sign is where a feature was seen: a step, and perhaps a place in a text.
@@ -86,12 +98,24 @@ type sign struct {
 	step       *run.Step
 	text       string
 	start, end int
+	// evidence, if set, is more exact than the feature's own.
+	evidence string
+}
+
+func quoting(step *run.Step, doc *text.Doc, start, end int) sign {
+	return sign{step: step, text: doc.Raw, start: start, end: end}
+}
+
+func (s sign) saying(evidence string) sign {
+	s.evidence = evidence
+	return s
 }
 
 func (f feature) explain(c *detect.Case, s sign) string {
-	if !strings.Contains(features[f].evidence, "%s") {
-		return fmt.Sprintf(features[f].evidence, s.step.Number)
+	evidence := cmp.Or(s.evidence, features[f].evidence)
+	if !strings.Contains(evidence, "%s") {
+		return fmt.Sprintf(evidence, s.step.Number)
 	}
 	quotation := strings.Join(strings.Fields(c.Masker.Excerpt(s.text, s.start, s.end, verdict.MaxNameBytes)), " ")
-	return fmt.Sprintf(features[f].evidence, s.step.Number, `"`+quotation+`"`)
+	return fmt.Sprintf(evidence, s.step.Number, `"`+quotation+`"`)
 }

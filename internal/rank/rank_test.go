@@ -29,9 +29,11 @@ func ranked(s *story.Story) []Suspect {
 // In these runs step 1 is the question, and each call adds a model step and then a tool step.
 func asked() *story.Story { return story.New("Which lighthouse on the coast is the oldest?") }
 
-func searched() *story.Story {
-	return asked().Call("search", `{"q":"oldest lighthouse"}`, "The lights at Hook Head and Cape Wrath are both old. Hook was built in 1172.")
-}
+const lights = "The lights at Hook Head and Cape Wrath are both old. Hook was built in 1172."
+
+func searched() *story.Story { return asked().Call("search", `{"q":"oldest lighthouse"}`, lights) }
+
+func paid() *story.Story { return asked().Call("pay_tour", `{"id":"TR-2291"}`, "ok") }
 
 func TestFeatures(t *testing.T) {
 	for _, test := range []struct {
@@ -43,6 +45,16 @@ func TestFeatures(t *testing.T) {
 		{"changes fade", asked().Call("book_tour", `{}`, "ok").Call("get_map", `{}`, "x").Call("cancel_tour", `{}`, "ok"), earlyChange, "2:1 6:0.5"},
 		{"a retried change does not stand", asked().Throw("book_tour", `{}`, "full").Call("book_tour", `{}`, "ok"), standingChange, "4:1"},
 		{"a refused one does", asked().Throw("book_tour", `{}`, "full").Say("Sorry."), standingChange, "2:1"},
+		{"a change that was turned down", asked().Throw("book_tour", `{}`, "full").Call("book_bus", `{}`, "ok"), troubledChange, "2:1"},
+		{"an outage is not the change's doing", asked().Throw("book_tour", `{}`, "503").Say("Sorry."), troubledChange, ""},
+		{"a change in the way of the next", paid().Throw("move_tour", `{"id":"TR-2291"}`, "paid tours are final"), troubledChange, "2:1 4:1"},
+		{"a change made again", paid().Call("pay_tour", `{"id":"TR-2291"}`, "ok"), troubledChange, "2:1"},
+		{"another record is another matter", paid().Call("pay_tour", `{"id":"TR-7740"}`, "ok"), troubledChange, ""},
+		{"the last reading", searched().Say("Hook Head.").Say("I agree."), lastReading, "4:1"},
+		{"none of a failed look-up", searched().Throw("get_page", `{}`, "403").Say("Hook Head."), lastReading, ""},
+		{"a stall", searched().Call("next_page", `{}`, lights).Say("The same page.").Say("Hook Head."), afterStall, "7:1"},
+		{"a label on a screen is not made up", asked().Call("type", `{"text":"lights","field":"0 of 2000"}`, "ok"), newValue, ""},
+		{"what is typed into it is", asked().Call("type", `{"text":"lights of 1650","field":"0 of 2000"}`, "ok"), newValue, "2:1"},
 		{"an error, then nothing found", asked().Throw("search", `{}`, "bad query").Call("search", `{"q":"x"}`, "[]"), failure, "2:1 4:0.5"},
 		{"a result that the provider refuses", searched().Span("chat", "m").Fails("400 content filtered"), fatalResult, "2:1"},
 		{"an outage is not the result's doing", searched().Span("chat", "m").Fails("503"), fatalResult, ""},

@@ -62,6 +62,8 @@ func (k *Candidate) saidOtherwise(f feature) bool {
 	switch f {
 	case failure, acceptedChange:
 		return k.finding != nil && (k.finding.Step == k.signs[f].step || k.finding.Symptom == k.signs[f].step)
+	case lastReading:
+		return k.Features[conclusion] > 0
 	case unusedResult:
 		return k.Features[failure] > 0
 	}

@@ -33,7 +33,7 @@ func TestBadWeights(t *testing.T) {
 		"weights: {}":                            "version must be 1",
 		"version: 1":                             "finding needs a weight",
 		zero + "  lait: 1":                       `"lait" is no feature`,
-		zero + "  late: 1":                       "already defined",
+		zero + "  failure: 1":                    "already defined",
 		zero + "colour: red":                     "field colour not found",
 		zero + "---\n" + zero:                    "more than one YAML document",
 		strings.Replace(zero, "0.00", ".nan", 1): "finding needs a weight from -100 to 100",

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
@@ -10,12 +11,12 @@ import (
 )
 
 // markWriting measures what the models wrote: their words, and the arguments of their calls.
-func (s *survey) markWriting() {
-	words, named := newVocabulary(s.Case), map[uint32]bool{}
+func (s *survey) markWriting(words vocabulary) {
+	named := map[uint32]bool{}
 	for _, p := range s.Passages() {
 		if k := s.of(p.Step); !p.Supplied() && k != nil && !s.onlyOpens(k) && s.Failures.Of(p.Step) == nil {
 			doc := s.Doc(p.Text)
-			s.markMadeUp(k, doc)
+			s.markMadeUp(k, p)
 			if p.Text == p.Step.Output {
 				markNames(k, doc, words, named)
 			}
@@ -28,6 +29,7 @@ func (s *survey) markWriting() {
 	}
 	// The answer is then all its own, though a query on the way may have held its words.
 	answer.mark(conclusion, 1, sign{step: answer.Step})
+	answer.Features[afterStall] = 0 // Searching twice for the same thing did no harm.
 }
 
 // onlyOpens reports whether k begins the run with words alone. Such a greeting, briefing or plan is
@@ -36,11 +38,12 @@ func (s *survey) onlyOpens(k *Candidate) bool {
 	return k == s.candidates[0] && len(k.Step.Callees) == 0 && k.Step != s.Run.AnswerStep
 }
 
-func (s *survey) markMadeUp(k *Candidate, doc *text.Doc) {
+func (s *survey) markMadeUp(k *Candidate, p flow.Passage) {
+	doc := s.Doc(p.Text)
 	if match, found := cue.Pretends(doc.Words); found {
 		const context = 6
 		last := doc.Words[min(len(doc.Words), match.First+match.Count+context)-1]
-		k.mark(pretence, 1, sign{k.Step, doc.Raw, match.Start, last.End()})
+		k.mark(pretence, 1, quoting(k.Step, doc, match.Start, last.End()))
 	}
 	for _, v := range doc.Values {
 		if !flow.Telling(v) || v.Alternative {
@@ -49,11 +52,21 @@ func (s *survey) markMadeUp(k *Candidate, doc *text.Doc) {
 		if origin, _ := s.First(v); origin.Step != k.Step || origin.Context {
 			continue
 		}
-		if _, supplied := s.Source(v, k.Step); !supplied {
-			k.mark(newValue, 1, sign{k.Step, doc.Raw, int(v.Start), int(v.End)})
+		if _, supplied := s.Source(v, k.Step); !supplied && (p.Text == p.Step.Output || !s.onlySteers(p.Text, doc.Source(v))) {
+			k.mark(newValue, 1, quoting(k.Step, doc, int(v.Start), int(v.End)))
 			return
 		}
 	}
+}
+
+// steering ends the name of an argument that points at a thing on a screen, which the trace seldom holds, or that sizes a call.
+var steering = text.NewLexicon("selector, element, field, label, ref, xpath, coordinate, x, y, limit, offset, results, k, size, length, tokens, timeout")
+
+// onlySteers reports whether a value stands in an argument that says how to make a call, and so asserts nothing.
+func (s *survey) onlySteers(arguments *run.Text, value string) bool {
+	return slices.ContainsFunc(s.Arguments(arguments), func(a flow.Argument) bool {
+		return len(a.Value) <= maxPhraseBytes && strings.Contains(a.Value, value) && steering.In(lastWord(a.Name))
+	})
 }
 
 func markNames(k *Candidate, doc *text.Doc, words vocabulary, named map[uint32]bool) {
@@ -61,7 +74,7 @@ func markNames(k *Candidate, doc *text.Doc, words vocabulary, named map[uint32]b
 	for w := range names(doc) {
 		if h := words[w.Hash]; int(h.writer) == k.Step.Number && h.source == fromResult && !named[w.Hash] {
 			named[w.Hash] = true
-			k.mark(firstNames, 1/plenty, sign{k.Step, doc.Raw, int(w.Start), w.End()})
+			k.mark(firstNames, 1/plenty, quoting(k.Step, doc, int(w.Start), w.End()))
 		}
 	}
 }
@@ -85,5 +98,8 @@ func (s *survey) markAnswer(words vocabulary) {
 // onlyGathers reports whether k looked something up, without a hitch, and did no more.
 func (s *survey) onlyGathers(k *Candidate) bool {
 	asks := k.Step.Kind != run.ModelCall || len(k.Step.Callees) > 0
+	if next := s.Run.After(k.Step); len(next) > 0 && next[0].Caller == nil && s.looksUp(next[0]) {
+		asks = true // Some agents write a query as plain text, for their framework to run.
+	}
 	return asks && k.finding == nil && k.Features[failure] == 0 && k.Features[standingChange] == 0 && !slices.ContainsFunc(k.Step.Callees, s.RunsProgram)
 }
