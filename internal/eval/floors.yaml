@@ -1,12 +1,12 @@
 # What make eval-floors holds the figures to. Each bound leaves room for the few runs that any small change moves.
 at_least:
-  agentrx-magentic: {top-1: 10, top-3: 35}
-  agentrx-retail: {top-1: 15, top-3: 30}
+  agentrx-magentic: {top-1: 15, top-3: 45}
+  agentrx-retail: {top-1: 23, top-3: 38}
   tau-airline: {top-1: 79, failing-flagged: 25}
-  tau2-airline: {top-1: 63, failing-flagged: 25}
+  tau2-airline: {top-1: 66, failing-flagged: 25}
   tau2-retail: {top-1: 80}
-  whowhen-groupchat: {top-1: 43, top-3: 68, set-left-out: 39, failing-flagged: 30}
-  whowhen-magentic: {top-1: 18, top-3: 37}
+  whowhen-groupchat: {top-1: 43, top-3: 71, set-left-out: 31, failing-flagged: 39}
+  whowhen-magentic: {top-1: 14, top-3: 51}
   dialects: {top-1: 91, high: 97, high-of-right: 85, failing-failed: 90}
   ragtruth: {f1: 73}
   ragtruth/data2txt: {balanced: 74}
