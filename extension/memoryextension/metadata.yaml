@@ -17,7 +17,7 @@ attributes:
   job:
     description: The work that failed.
     type: string
-    enum: [embed, expire, reword, settle, snapshot, store, view]
+    enum: [embed, expire, landscapes, reword, settle, snapshot, store, view, warnings]
 
 telemetry:
   metrics:

@@ -43,12 +43,26 @@ type foundSecret struct {
 // NewCase does the shared work.
 func NewCase(r *run.Run, library *text.Library) *Case {
 	c := &Case{Graph: flow.New(r, library), Failures: cue.FindFailures(r, library), writes: make([]bool, len(r.Steps))}
-	c.Masker.Patterns = r.Private
 	c.Claims = claim.Check(c.Graph, c.Failures)
 	c.GivesUp = cue.GivesUp(c.Doc(r.Answer).Words)
 	for i, step := range r.Steps {
 		c.writes[i] = cue.Writes(step)
 	}
+	c.learnSecrets()
+	return c
+}
+
+// MaskerOf is the Masker of r's Case, without the rest of the work.
+func MaskerOf(r *run.Run) *secret.Masker {
+	library := text.NewLibrary()
+	defer library.Release()
+	c := Case{Graph: flow.New(r, library)}
+	c.learnSecrets()
+	return new(c.Masker)
+}
+
+func (c *Case) learnSecrets() {
+	c.Masker.Patterns = c.Run.Private
 	for _, p := range c.Passages() {
 		for _, span := range secret.Find(c.Doc(p.Text)) {
 			value := p.Text.Value[span.Start:span.End]
@@ -57,7 +71,6 @@ func NewCase(r *run.Run, library *text.Library) *Case {
 			}
 		}
 	}
-	return c
 }
 
 // Writes reports whether step changes something outside the run.

@@ -110,7 +110,6 @@ func (m *Memory) Chart(ctx context.Context) error {
 	var rows []store.KeyedRun
 	if err := m.db.Write(ctx, func(tx *store.Tx) error {
 		tx.TrimRunKeys(keptRunsPerTask, keptSteps)
-		tx.ExpireWarnings(m.now().Add(-warningsFor))
 		rows = tx.KeyedRuns(m.options.Landscapes.encoding())
 		return nil
 	}); err != nil {

@@ -67,6 +67,7 @@ func (suite) LandscapesFollowCorrectionsErasureAndExpiry(r *rig) {
 
 	r.wait(DefaultRetention + day)
 	require.NoError(r, r.Expire(r.Context()))
+	require.NoError(r, r.fleet.Read(r.Context(), func(s store.Scope) error { assert.Empty(r, s.Records(traceIDs)); return nil }))
 	assert.Empty(r, tally())
 	assert.Nil(r, r.Traps("", "shop"))
 }

@@ -4,17 +4,13 @@ import (
 	"context"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/culprit/culprit/internal/memory/link"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-const (
-	warningsFor        = 24 * time.Hour
-	maxPendingWarnings = 4096
-)
+const maxPendingWarnings = 4096
 
 // pendingWarnings are those not yet in the database, where every Collector that shares it can find them.
 type pendingWarnings struct {

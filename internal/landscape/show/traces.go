@@ -9,7 +9,6 @@ import (
 	"github.com/culprit/culprit/internal/landscape/keys"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
-	"github.com/culprit/culprit/internal/text"
 )
 
 // Traces are the runs behind the key sets.
@@ -30,10 +29,7 @@ func NewTraces(runs []*run.Run) *Traces {
 // masker knows the secrets of the whole run, since a step may repeat one without naming it.
 func (t *Traces) masker(r *run.Run) *secret.Masker {
 	if t.maskers[r] == nil {
-		library := text.NewLibrary()
-		defer library.Release()
-		masker := detect.NewCase(r, library).Masker
-		t.maskers[r] = &masker
+		t.maskers[r] = detect.MaskerOf(r)
 	}
 	return t.maskers[r]
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/culprit/culprit/internal/landscape/trigger"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
-	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -82,25 +81,23 @@ func (w *Watch) Check(r *run.Run, traps *Traps) (records []verdict.Verdict) {
 	if len(firings) <= w.warned {
 		return nil
 	}
-	library := text.NewLibrary()
-	defer library.Release()
-	c := detect.NewCase(r, library)
+	masker := detect.MaskerOf(r)
 	for _, match := range firings[w.warned:] {
-		records = append(records, traps.record(c, match))
+		records = append(records, traps.record(r, masker, match))
 	}
 	w.warned = len(firings)
 	return records
 }
 
-func (t *Traps) record(c *detect.Case, match trigger.Match) verdict.Verdict {
-	r, step := c.Run, c.Run.Steps[match.Step-1]
+func (t *Traps) record(r *run.Run, masker *secret.Masker, match trigger.Match) verdict.Verdict {
+	step := r.Steps[match.Step-1]
 	moment := fix.Moment{Step: step, Habit: habitOf(match.Trap.Keys), Similarity: match.ToTrap}
 	for _, object := range keys.Objects(step, t.Actions) {
 		moment.Targets = append(moment.Targets, object.Name+"="+object.Value)
 	}
 	v := verdict.Warning{
 		Step: step.Number, Similarity: math.Round(100*match.ToTrap) / 100, Evidence: secret.Cap(match.Trap.Finding, verdict.MaxEvidenceBytes),
-		Note: secret.Cap(fix.RecoveryNote(&c.Masker, moment), verdict.MaxNoteBytes),
+		Note: secret.Cap(fix.RecoveryNote(masker, moment), verdict.MaxNoteBytes),
 	}.Record()
 	// A tool that has no span is placed at the model call that asked for it.
 	at := step
@@ -108,7 +105,7 @@ func (t *Traps) record(c *detect.Case, match trigger.Match) verdict.Verdict {
 		at = cmp.Or(step.Caller, step)
 	}
 	v.TraceID, v.SpanID, v.Time = r.TraceID.String(), cmp.Or(at.SpanID, r.SpanID).String(), at.End.UTC()
-	v.Service, v.Agent = verdict.ServiceName(r.Service), c.Masker.Quote(r.Agent, verdict.MaxNameBytes)
+	v.Service, v.Agent = verdict.ServiceName(r.Service), masker.Quote(r.Agent, verdict.MaxNameBytes)
 	return v
 }
 

@@ -30,15 +30,14 @@ type KeyedRun struct {
 	Received                       time.Time
 }
 
-const keysWithRuns = `run_keys k LEFT JOIN runs r ON r.tenant = k.tenant AND r.trace_id = k.trace_id`
-
 // KeyedRuns lists the runs of all tenants that have keys of an encoding, task by task.
 func (tx *Tx) KeyedRuns(encoding string) []KeyedRun {
 	return collect(tx, func(r *KeyedRun) []any {
 		return []any{&r.Tenant, &r.Service, &r.Task, &r.TraceID, &r.Outcome, &r.Received}
 	},
-		`SELECT k.tenant, k.service, k.task, k.trace_id, r.outcome, k.received FROM `+keysWithRuns+`
-		WHERE k.encoding = $1 AND r.outcome IS NOT NULL ORDER BY k.tenant, k.service, k.task, k.trace_id`, encoding)
+		`SELECT k.tenant, k.service, k.task, k.trace_id, r.outcome, k.received FROM run_keys k
+		JOIN runs r ON r.tenant = k.tenant AND r.trace_id = k.trace_id
+		WHERE k.encoding = $1 ORDER BY k.tenant, k.service, k.task, k.trace_id`, encoding)
 }
 
 // Records returns the keys of runs. There must be at least one.
@@ -48,15 +47,11 @@ func (s Scope) Records(traceIDs []string) []keys.Run {
 }
 
 // TrimRunKeys keeps the newest runs of each task, and of those the newest that fit in a number of steps.
-// Keys go with their run.
 func (tx *Tx) TrimRunKeys(runsPerTask, steps int) {
-	const some = `DELETE FROM run_keys WHERE (tenant, trace_id) IN (SELECT `
-	tx.exec(some + `k.tenant, k.trace_id FROM ` + keysWithRuns + ` WHERE r.outcome IS NULL)`)
-	tx.exec(some+`tenant, trace_id FROM (SELECT tenant, trace_id,
-		ROW_NUMBER() OVER (PARTITION BY tenant, service, task ORDER BY received DESC, trace_id) AS place FROM run_keys) ranked WHERE place > $1)`, runsPerTask)
+	const some = `DELETE FROM run_keys WHERE (tenant, trace_id) IN (SELECT tenant, trace_id FROM (SELECT tenant, trace_id, `
+	tx.exec(some+`ROW_NUMBER() OVER (PARTITION BY tenant, service, task ORDER BY received DESC, trace_id) AS place FROM run_keys) ranked WHERE place > $1)`, runsPerTask)
 	// A run costs about as much as ten of its steps.
-	tx.exec(some+`tenant, trace_id FROM (SELECT tenant, trace_id,
-		SUM(steps + 10) OVER (ORDER BY received DESC, tenant, trace_id) AS total FROM run_keys) summed WHERE total > $1)`, steps)
+	tx.exec(some+`SUM(steps + 10) OVER (ORDER BY received DESC, tenant, trace_id) AS total FROM run_keys) summed WHERE total > $1)`, steps)
 }
 
 // PutWarning writes a warning, unless its step already has one.
@@ -70,9 +65,10 @@ func (s Scope) Warnings(traceID string) []verdict.Warning {
 	return Rows(s, func(w *verdict.Warning) []any { return []any{asJSON{w}} }, `SELECT warning FROM warnings WHERE tenant = $1 AND trace_id = $2`, traceID)
 }
 
-// ExpireWarnings deletes those received before a time.
-func (tx *Tx) ExpireWarnings(before time.Time) {
-	tx.exec(`DELETE FROM warnings WHERE received < $1`, before)
+// expireDerived is part of Expire, which goes on even when landscapes have been turned off.
+func (tx *Tx) expireDerived(keysBefore, warningsBefore time.Time) {
+	tx.exec(`DELETE FROM run_keys WHERE received < $1`, keysBefore)
+	tx.exec(`DELETE FROM warnings WHERE received < $1`, warningsBefore)
 }
 
 // eraseDerived deletes what landscapes and early warning hold of a trace or a conversation.

@@ -84,6 +84,7 @@ func (s Scope) Traffic(agent, problem string, since time.Time) []Traffic {
 func (tx *Tx) Expire(runsBefore, diagnosesBefore time.Time, limit int) (more bool) {
 	const some = ` WHERE (tenant, trace_id) IN (SELECT tenant, trace_id FROM `
 	tx.exec(`DELETE FROM erasures WHERE at < $1`, diagnosesBefore)
+	tx.expireDerived(runsBefore, diagnosesBefore)
 	return limit == max(
 		tx.exec(`DELETE FROM runs`+some+`runs WHERE received < $1 LIMIT $2)`, runsBefore, limit),
 		tx.exec(`DELETE FROM examples`+some+`examples WHERE received < $1 LIMIT $2)`, runsBefore, limit),
