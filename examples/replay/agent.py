@@ -1,4 +1,4 @@
-"""An ordinary agent on the OpenAI package. It knows nothing of Culprit, and takes its endpoints from the environment."""
+"""An ordinary agent on the OpenAI package. It knows nothing of Culprit: its endpoints are in the environment."""
 
 import argparse
 import json

@@ -113,10 +113,11 @@ func (c *cleaner) cleanRequest(value gjson.Result) string { return c.walk(value,
 
 // cleanDocument cleans arguments or a schema, and leaves them JSON if they were.
 func (c *cleaner) cleanDocument(document string) string {
-	if cleaned := c.clean(document); cleaned == document || !gjson.Valid(document) {
+	cleaned := c.clean(document)
+	if gjson.Valid(cleaned) || !gjson.Valid(document) {
 		return cleaned
 	}
-	return c.walk(gjson.Parse(document), nil)
+	return c.walk(gjson.Parse(document), nil) // A number was masked, and needs quotes.
 }
 
 func (c *cleaner) walk(value gjson.Result, skipped []string) string {
@@ -138,10 +139,10 @@ func (c *cleaner) walk(value gjson.Result, skipped []string) string {
 			cleaned = member.Raw
 		case member.Type == gjson.String && key.Str == "arguments":
 			cleaned = string(encode(c.cleanDocument(member.Str)))
-		case member.Type == gjson.String && secret.Named(key.Str) && c.rec.mask(key.Raw+":"+member.Raw) != key.Raw+":"+member.Raw:
-			cleaned = string(encode(secret.Masked))
-		case key.Str == "input" && member.IsObject():
-			cleaned = c.walk(member, nil)
+		case skipped != nil && key.Str == "input" && member.IsObject():
+			cleaned = c.cleanDocument(member.Raw)
+		case skipped == nil && member.Type != gjson.JSON && c.rec.mask(key.Raw+":"+member.Raw) != key.Raw+":"+member.Raw:
+			cleaned = string(encode(secret.Masked)) // Its name may be all that gives it away.
 		default:
 			cleaned = c.walk(member, skipped)
 		}

@@ -2,12 +2,14 @@ package replay
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/llm/wire"
+	"github.com/culprit/culprit/internal/secret"
 )
 
 func TestOnlyPlainLookUpsAreReadOnly(t *testing.T) {
@@ -42,6 +44,17 @@ func TestAnEditChangesOnlyWhatItMust(t *testing.T) {
 	} {
 		e := edit{Fix: f, cleaner: new(Recording).cleaner(f)}
 		assert.JSONEq(t, c[1], string(e.apply(format, []byte(c[0]))), format.Path)
+	}
+}
+
+func TestArgumentsAreMaskedByTheirNamesAndStayJSON(t *testing.T) {
+	rec := &Recording{masker: secret.Masker{Patterns: []*regexp.Regexp{regexp.MustCompile(`"badge":"?(\w+)`)}}}
+	for arguments, want := range map[string]string{
+		`{"badge":"a1","room":7}`:   `{"badge":"[masked]","room":7}`,
+		`{"badge":4711,"room":"b"}`: `{"badge":"[masked]","room":"b"}`,
+		`{"properties":{"password":{"type":"string"},"api_key":{"type":"string"}}}`: `{"properties":{"password":{"type":"string"},"api_key":{"type":"string"}}}`,
+	} {
+		assert.Equal(t, want, rec.cleaner(fix.Fix{}).cleanDocument(arguments))
 	}
 }
 
