@@ -67,13 +67,15 @@ func TestCost(t *testing.T) {
 	fmt.Printf("%d runs, %d spans and %d MB from %s\n", agents.runs, agents.spans, agents.bytes/1e6, origin)
 	process("no processor", noProcessor, agents)
 	var (
-		peer         = process("tail_sampling", tailSampling, agents)
-		appended     = process("append", appending, agents)
-		held         = process("hold", holding, agents)
-		appendedIn16 = process("append, 16 MiB", smallAppend, agents)
-		heldIn16     = process("hold, 16 MiB", smallHold, agents)
-		plainAlone   = process("no agent, no processor", noProcessor, plain)
-		plainOurs    = process("no agent, hold", holding, plain)
+		peer           = process("tail_sampling", tailSampling, agents)
+		appended       = process("append", appending, agents)
+		held           = process("hold", holding, agents)
+		appendedMemory = process("append, memory", appendingWithMemory, agents)
+		heldMemory     = process("hold, memory", holdingWithMemory, agents)
+		appendedIn16   = process("append, 16 MiB", smallAppend, agents)
+		heldIn16       = process("hold, 16 MiB", smallHold, agents)
+		plainAlone     = process("no agent, no processor", noProcessor, plain)
+		plainOurs      = process("no agent, hold", holding, plain)
 
 		base      = process("made-up runs", prompt, shape{runs: 1000, steps: 20, messageBytes: 1000, open: 100}.load())
 		moreSteps = process("10x steps", prompt, shape{runs: 100, steps: 200, messageBytes: 1000, open: 100}.load())
@@ -115,6 +117,8 @@ func TestCost(t *testing.T) {
 	}{
 		{"append: CPU against tail_sampling", "%.3gx", appended.cpu() / peer.cpu(), 2, 1.3},
 		{"hold with its journal: CPU against tail_sampling", "%.3gx", held.cpu() / peer.cpu(), 3, 2},
+		{"append: CPU with the memory of fixes against without", "%.3gx", appendedMemory.cpu() / appended.cpu(), 1.25, 0},
+		{"hold: CPU with the memory of fixes against without", "%.3gx", heldMemory.cpu() / held.cpu(), 1.25, 0},
 		{"append: peak memory against tail_sampling", "%.2gx", appended.peakMB() / peer.peakMB(), 0.5, 0.3},
 		{"no agent step: CPU against no processor", "%.3gx", plainOurs.cpu() / plainAlone.cpu(), 1.15, 1.05},
 		{"append: peak memory with max_buffer_mib 16", "%.0f MB", appendedIn16.peakMB(), 200, 120},

@@ -17,13 +17,15 @@ import (
 
 // The processors that are compared. Those that wait all wait equally long.
 const (
-	wait         = "5s"
-	noProcessor  = ""
-	tailSampling = "tail_sampling: {decision_wait: " + wait + ", num_traces: 1000000, policies: [{name: all, type: always_sample}]}"
-	appending    = "root_cause: {root_wait: " + wait + "}"
-	holding      = "root_cause: {root_wait: " + wait + ", storage: file_storage}"
-	smallAppend  = "root_cause: {root_wait: " + wait + ", max_buffer_mib: 16}"
-	smallHold    = "root_cause: {root_wait: " + wait + ", max_buffer_mib: 16, storage: file_storage}"
+	wait                = "5s"
+	noProcessor         = ""
+	tailSampling        = "tail_sampling: {decision_wait: " + wait + ", num_traces: 1000000, policies: [{name: all, type: always_sample}]}"
+	appending           = "root_cause: {root_wait: " + wait + "}"
+	holding             = "root_cause: {root_wait: " + wait + ", storage: file_storage}"
+	appendingWithMemory = "root_cause: {root_wait: " + wait + ", memory: root_cause_memory}"
+	holdingWithMemory   = "root_cause: {root_wait: " + wait + ", storage: file_storage, memory: root_cause_memory}"
+	smallAppend         = "root_cause: {root_wait: " + wait + ", max_buffer_mib: 16}"
+	smallHold           = "root_cause: {root_wait: " + wait + ", max_buffer_mib: 16, storage: file_storage}"
 	// prompt is compared only with itself.
 	prompt = "root_cause: {root_wait: 200ms}"
 )
@@ -51,12 +53,22 @@ func collector(processor string, l *load) func(*testing.T) sample {
 			wantVerdicts = 0
 		}
 
-		c := ct.Start(t, ct.Pipeline{Processors: processor, TracesOnly: true}.Config(sink))
+		c := ct.New(t, ct.Pipeline{Processors: processor, TracesOnly: true}.Config(sink))
+		remembers := processor == appendingWithMemory || processor == holdingWithMemory
+		if remembers {
+			c.Args = []string{`--config=yaml:{extensions: {root_cause_memory: {endpoint: "127.0.0.1:0"}}, service: {extensions: [file_storage, root_cause_memory]}}`}
+		}
+		c.Start()
 		for _, body := range l.requests {
 			require.NoError(t, c.Deliver(ct.TracesPath, body, nil))
 		}
 		require.Eventually(t, func() bool { return int(spans.Load()) >= l.spans && int(verdicts.Load()) >= wantVerdicts },
 			ct.Timeout, 20*time.Millisecond, "not all was delivered")
+		if remembers {
+			require.Eventually(t, func() bool { return int(c.Metric("otelcol_extension_root_cause_memory_stored_runs")) >= l.runs },
+				ct.Timeout, time.Second, "not all was remembered")
+			time.Sleep(2 * time.Second) // The advice on new problems is worked out in the background, and counts too.
+		}
 		usage := c.Stop()
 		require.EqualValues(t, l.spans, spans.Load(), "spans")
 		require.EqualValues(t, wantVerdicts, verdicts.Load(), "verdicts")
