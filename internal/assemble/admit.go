@@ -94,7 +94,7 @@ func (b *buffer) match(in *arrival) (visits []*visit, tooLate int) {
 		current *visit
 		isLate  bool
 	)
-	for span := range allSpans(in.traces) {
+	for span := range dialect.Spans(in.traces) {
 		if id := span.Span.TraceID(); id != last {
 			last, current, isLate = id, byTrace[id], false
 			if current == nil {

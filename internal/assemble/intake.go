@@ -50,7 +50,7 @@ func (a *Assembler) survey(in *arrival) {
 		notable   []dialect.Span
 		lastAgent pcommon.TraceID
 	)
-	for span := range allSpans(in.traces) {
+	for span := range dialect.Spans(in.traces) {
 		id := span.Span.TraceID()
 		if id == lastAgent || id.IsEmpty() {
 			continue
@@ -103,20 +103,6 @@ func (a *Assembler) ReadLogs(ctx context.Context, logs plog.Logs) {
 func (a *Assembler) read(visits []*visit) {
 	for _, v := range visits {
 		v.added, v.summary = v.entry.reading.add(a, v.entry.key, v)
-	}
-}
-
-func allSpans(traces ptrace.Traces) iter.Seq[dialect.Span] {
-	return func(yield func(dialect.Span) bool) {
-		for _, resource := range traces.ResourceSpans().All() {
-			for _, scope := range resource.ScopeSpans().All() {
-				for _, span := range scope.Spans().All() {
-					if !yield(dialect.Span{Resource: resource, Scope: scope, Span: span}) {
-						return
-					}
-				}
-			}
-		}
 	}
 }
 

@@ -71,6 +71,29 @@ func (c *Case) learnSecrets() {
 			}
 		}
 	}
+	c.learnEarlierSecrets()
+}
+
+// learnEarlierSecrets is for a password that was given in one turn and is repeated, with no label, in another.
+func (c *Case) learnEarlierSecrets() {
+	if len(c.Run.Earlier) == 0 {
+		return
+	}
+	searched := map[uint64]bool{} // Turns replay each other.
+	for _, p := range c.Passages() {
+		searched[p.Text.Hash] = true
+	}
+	for _, turn := range c.Run.Earlier {
+		for _, p := range flow.New(turn, c.Library).Passages() {
+			if searched[p.Text.Hash] {
+				continue
+			}
+			searched[p.Text.Hash] = true
+			for _, span := range secret.Find(c.Doc(p.Text)) {
+				c.Masker.Learn(p.Text.Value[span.Start:span.End], span.Kind)
+			}
+		}
+	}
 }
 
 // Writes reports whether step changes something outside the run.

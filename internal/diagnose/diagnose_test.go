@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/story"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -97,6 +98,14 @@ func TestClaimsCountCodePoints(t *testing.T) {
 	for _, claim := range claims {
 		assert.Equal(t, claim.Text, string([]rune(answer)[claim.Start:claim.End]))
 	}
+}
+
+func TestASecretOfAnEarlierTurnStaysMasked(t *testing.T) {
+	const password = "hunter" + "2x"
+	first := story.New("My password is " + password).Turn(1).Say("Thank you.").Run()
+	second := story.New("Log me in.").Turn(2).Throw("log_in", `{}`, "no match for "+password).Say("Sorry, I cannot.").Run()
+	v := Run(second.Following([]*run.Run{first}), Options{})
+	assert.Contains(t, v.Suspects[0].Evidence, `step 3 failed: "no match for [masked]"`)
 }
 
 func TestNoVerdictHoldsASecretOrALongValue(t *testing.T) {

@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
-	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
-	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -58,7 +56,7 @@ func NewTranscript(r *run.Run, v *verdict.Verdict, limit int) (*Transcript, erro
 	if !slices.ContainsFunc(r.Steps, hasContent) {
 		return nil, ErrNoContent
 	}
-	t := &Transcript{run: r, masker: maskerOf(r), lines: map[int]string{}}
+	t := &Transcript{run: r, masker: *detect.MaskerOf(r), lines: map[int]string{}}
 
 	suspected := map[int][]string{}
 	for _, s := range v.Suspects {
@@ -83,21 +81,6 @@ func NewTranscript(r *run.Run, v *verdict.Verdict, limit int) (*Transcript, erro
 	}
 	t.Text = opening + head + t.steps() + closing
 	return t, nil
-}
-
-// maskerOf knows the secrets of the earlier turns too, since a password given there may be repeated here with no label.
-func maskerOf(r *run.Run) secret.Masker {
-	library := text.NewLibrary()
-	defer library.Release()
-	c := detect.NewCase(r, library)
-	for _, turn := range r.Earlier {
-		for _, passage := range flow.New(turn, library).Passages() {
-			for _, span := range secret.Find(c.Doc(passage.Text)) {
-				c.Masker.Learn(passage.Text.Value[span.Start:span.End], span.Kind)
-			}
-		}
-	}
-	return c.Masker
 }
 
 func hasContent(s *run.Step) bool {
