@@ -156,9 +156,18 @@ func (l *Landscape) Coverage() float64 {
 	return float64(placed) / float64(max(1, steps))
 }
 
-// On returns the blocks on one side, the most marked first.
+// On returns the blocks on one side, those with the most evidence of their own first. Where the same runs visit several,
+// one that changes something is likelier to matter than the look-ups around it.
 func (l *Landscape) On(side Side) []*Block {
 	blocks := slices.DeleteFunc(slices.Clone(l.Blocks), func(b *Block) bool { return b.Side != side })
-	slices.SortStableFunc(blocks, func(a, b *Block) int { return cmp.Compare(b.Field*b.Field, a.Field*a.Field) })
+	writes := func(b *Block) int {
+		if first := b.Members[0]; l.Walks[first.Walk].Steps[first.Step].Keys.Has(keys.Action, keys.Write) {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(blocks, func(a, b *Block) int {
+		return cmp.Or(cmp.Compare(b.Seed*b.Seed, a.Seed*a.Seed), writes(b)-writes(a), cmp.Compare(b.Field*b.Field, a.Field*a.Field))
+	})
 	return blocks
 }

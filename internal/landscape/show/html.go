@@ -1,7 +1,6 @@
 package show
 
 import (
-	"cmp"
 	_ "embed" // For the page.
 	"html/template"
 	"io"
@@ -39,10 +38,12 @@ const mostMaps = 50
 // Mapped returns the tasks that the page has room for.
 func (r *Report) Mapped() []*Task { return r.Ranked()[:min(r.Built, mostMaps)] }
 
-// Listed returns the map's blocks, traps first and then cores, the most marked first.
-func (m Map) Listed() []*Node {
-	order := []landscape.Side{landscape.Trap, landscape.Core, landscape.Neither}
-	return slices.SortedStableFunc(slices.Values(m.Nodes), func(a, b *Node) int {
-		return cmp.Or(slices.Index(order, a.Side)-slices.Index(order, b.Side), cmp.Compare(b.Field*b.Field, a.Field*a.Field))
-	})
+// Listed returns the blocks of the task's map: traps, cores, and then the rest.
+func (t *Task) Listed(m Map) (nodes []*Node) {
+	for _, b := range slices.Concat(t.On(landscape.Trap), t.On(landscape.Core), t.On(landscape.Neither)) {
+		if i := slices.IndexFunc(m.Nodes, func(n *Node) bool { return n.Block == b }); i >= 0 {
+			nodes = append(nodes, m.Nodes[i])
+		}
+	}
+	return nodes
 }

@@ -158,7 +158,7 @@ func newTask(l *landscape.Landscape, o Options) *Task {
 	return t
 }
 
-// On returns the blocks on one side, the most marked first.
+// On returns the blocks on one side, in the order of landscape.On.
 func (t *Task) On(side landscape.Side) (blocks []*Block) {
 	for _, b := range t.built.On(side) {
 		blocks = append(blocks, t.Blocks[b.ID])
