@@ -42,7 +42,7 @@ func BenchmarkEarlyWarning(b *testing.B) {
 	for batch, err := range tracefile.Read([]string{file}, tracefile.Options{}) {
 		require.NoError(b, err)
 		spans := ct.Spans(batch.Traces)
-		slices.SortStableFunc(spans, func(a, b ct.Span) int { return cmp.Compare(a.Span.EndTimestamp(), b.Span.EndTimestamp()) })
+		slices.SortStableFunc(spans, func(a, b ct.Span) int { return cmp.Compare(a.EndTimestamp(), b.EndTimestamp()) })
 		runs = append(runs, spans)
 	}
 	var collectors []*ct.Collector
@@ -52,8 +52,8 @@ func BenchmarkEarlyWarning(b *testing.B) {
 	send := func(round int) {
 		for i, spans := range runs {
 			for _, s := range spans {
-				s.Span.SetTraceID(ct.TraceID(1 + round*len(runs) + i))
-				s.Span.Attributes().Remove("test.case.name")
+				s.SetTraceID(ct.TraceID(1 + round*len(runs) + i))
+				s.Attributes().Remove("test.case.name")
 			}
 		}
 		for spans := range slices.Chunk(ct.Interleave(runs, atOnce), spansPerRequest) {

@@ -1,5 +1,7 @@
 package keys
 
+import "slices"
+
 // Index finds how alike one set is to each of many, by weighted Jaccard similarity. It is safe for concurrent use.
 type Index struct {
 	weights Weights
@@ -22,7 +24,8 @@ func NewIndex(sets []Set, weights Weights) *Index {
 // Similarities returns, for each indexed set, the weight of the keys that it shares with set over the weight of the
 // keys of either. It reuses buffer if that is large enough.
 func (x *Index) Similarities(set Set, buffer []float64) []float64 {
-	shared := append(buffer[:0], make([]float64, len(x.totals))...)
+	shared := slices.Grow(buffer[:0], len(x.totals))[:len(x.totals)]
+	clear(shared)
 	total := 0.0
 	// Sums go in key order, so that a to b and b to a agree to the last bit.
 	for _, key := range set {

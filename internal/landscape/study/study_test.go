@@ -78,7 +78,7 @@ func TestDemandWeighsGradedOutcomes(t *testing.T) {
 		return &landscape.Walk{Run: landscape.Run{Outcome: outcome}, Events: landscape.Events{Trap: trapped}}
 	}
 	d := Demand([]*landscape.Landscape{{Walks: []*landscape.Walk{walk(1, false), walk(0.5, true), walk(0, true)}}}, 0)
-	assert.InDelta(t, 0.5/1.5-1.5/1.5, float64(d.Trap.Value), 1e-9)
+	assert.InDelta(t, 0.5/1.5-1, float64(d.Trap.Value), 1e-9)
 	assert.False(t, Demand(nil, 100).Trap.Value.Defined())
 }
 
