@@ -76,14 +76,16 @@ func (m *Memory) Refresh(ctx context.Context) error {
 // refreshProblem lets the very next verdict see a change. If it fails, the problem stays marked for Refresh.
 func (m *Memory) refreshProblem(ctx context.Context, tenant, problem string) {
 	m.attempt(ctx, "snapshot", func(ctx context.Context) error {
-		var stale store.Stale
-		var isStale bool
-		err := m.db.Read(ctx, func(tx *store.Tx) error { stale, isStale = tx.Tenant(tenant).Stale(problem); return nil })
-		if err == nil && isStale {
-			err = m.advise(ctx, []store.Stale{stale})
-		}
-		if err != nil {
-			return err
+		const tries = 3 // Another writer may mark the problem while its advice is being worked out.
+		for i, isStale := 0, true; isStale && i < tries; i++ {
+			var stale store.Stale
+			err := m.db.Read(ctx, func(tx *store.Tx) error { stale, isStale = tx.Tenant(tenant).Stale(problem); return nil })
+			if err == nil && isStale {
+				err = m.advise(ctx, []store.Stale{stale})
+			}
+			if err != nil {
+				return err
+			}
 		}
 		return m.loadSnapshot(ctx)
 	})

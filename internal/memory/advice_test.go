@@ -113,3 +113,15 @@ func (suite) AMuteLastsUntilItsDate(r *rig) {
 		assert.Equal(r, !until.IsZero(), r.Advise(&f).Muted)
 	}
 }
+
+func (suite) ASlowRefreshDoesNotPassForFresh(r *rig) {
+	problem := r.see("trips", timingOut())
+	require.NoError(r, r.fleet.write(r.Context(), func(l *ledger) error {
+		l.MarkStale(problem, false)
+		slow, _ := l.Stale(problem)
+		require.True(r, l.MarkFresh(slow), "another Collector comes first")
+		l.MarkStale(problem, true)
+		assert.False(r, l.MarkFresh(slow))
+		return nil
+	}))
+}

@@ -81,16 +81,16 @@ func (suite) ACorrectedAttemptChangesTheAdvice(r *rig) {
 }
 
 func (suite) TrafficSettlesAnAttempt(r *rig) {
-	r.traffic("trips", "1", 100, 30)
+	r.traffic("1", 100, 30)
 	problem := r.problems()[0].ID
 	useless := r.record(problem, NewAttempt{Report: model.Report{Fix: "retry", Version: "2"}})
-	r.traffic("trips", "2", 100, 31)
+	r.traffic("2", 100, 31)
 	cure := r.record(problem, NewAttempt{Report: model.Report{Fix: "use the cache", Version: "3"}})
-	r.traffic("trips", "3", 10, 0)
+	r.traffic("3", 10, 0)
 	assert.Equal(r, model.Failed, r.settled(useless.ID).Outcome)
 	assert.Equal(r, model.Unknown, r.settled(cure.ID).Outcome)
 
-	r.traffic("trips", "3", 90, 0)
+	r.traffic("3", 90, 0)
 	cure = r.settled(cure.ID)
 	assert.Equal(r, model.Success, cure.Outcome)
 	assert.True(r, cure.Observed)
@@ -99,9 +99,9 @@ func (suite) TrafficSettlesAnAttempt(r *rig) {
 	r.store()
 	assert.Equal(r, "use the cache", r.told(r.Memory, "trips", timingOut())[0].Name)
 
-	r.traffic("trips", "2", 5, 5)
+	r.traffic("2", 5, 5)
 	assert.Zero(r, r.problem(problem).Incidents[0].Reopened, "an old version still fails")
-	r.traffic("trips", "4", 5, 1)
+	r.traffic("4", 5, 1)
 	assert.Equal(r, 1, r.problem(problem).Incidents[0].Reopened)
 
 	_, err := r.fleet.Amend(r.Context(), cure.ID, Amendment{Outcome: new(model.Unknown)})
@@ -112,9 +112,9 @@ func (suite) TrafficSettlesAnAttempt(r *rig) {
 }
 
 func (suite) TrafficLeavesAPersonsOutcomeAlone(r *rig) {
-	r.traffic("trips", "1", 100, 30)
+	r.traffic("1", 100, 30)
 	attempt := r.record(r.problems()[0].ID, NewAttempt{Report: model.Report{Fix: "retry", Version: "2", Outcome: model.Failed}})
-	r.traffic("trips", "2", 100, 0)
+	r.traffic("2", 100, 0)
 	assert.Equal(r, attempt, r.settled(attempt.ID))
 }
 

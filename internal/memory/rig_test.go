@@ -86,8 +86,8 @@ func (r *rig) see(agent string, s *story.Story) string {
 }
 
 // traffic stores so many runs of a version, of which some time out.
-func (r *rig) traffic(agent, version string, runs, timeouts int) {
-	bad, good := r.finish(agent, timingOut()), r.finish(agent, healthy())
+func (r *rig) traffic(version string, runs, timeouts int) {
+	bad, good := r.finish("trips", timingOut()), r.finish("trips", healthy())
 	for i := range runs {
 		f := good
 		if i < timeouts {

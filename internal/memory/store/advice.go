@@ -1,6 +1,8 @@
 package store
 
 import (
+	"math"
+	"math/rand/v2"
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/model"
@@ -8,19 +10,21 @@ import (
 
 // MarkStale notes that a problem's advice is out of date. If it spreads, so is that of the problems related to it.
 func (s Scope) MarkStale(problem string, spreads bool) {
-	s.exec(`UPDATE problems SET stale = stale + 1, spreads = (spreads OR $3) WHERE tenant = $1 AND id = $2`, problem, spreads)
+	// A count could come back to a value that a slow reader has seen, which would then publish old advice as fresh.
+	mark := 1 + rand.Int64N(math.MaxInt64)
+	s.exec(`UPDATE problems SET stale = $4, spreads = (spreads OR $3) WHERE tenant = $1 AND id = $2`, problem, spreads, mark)
 }
 
 // Stale is a problem whose advice is out of date.
 type Stale struct {
 	Ref
-	Marks   int
+	Mark    int64
 	Spreads bool
 }
 
 const selectStale = `SELECT tenant, id, stale, spreads FROM problems WHERE stale > 0 `
 
-func staleFields(s *Stale) []any { return []any{&s.Tenant, &s.ID, &s.Marks, &s.Spreads} }
+func staleFields(s *Stale) []any { return []any{&s.Tenant, &s.ID, &s.Mark, &s.Spreads} }
 
 // Stale lists some stale problems. Those that spread come first, so that the others are worked out only once.
 func (tx *Tx) Stale(limit int) []Stale {
@@ -34,7 +38,7 @@ func (s Scope) Stale(problem string) (Stale, bool) {
 
 // MarkFresh reports false, and does nothing, if the problem has been marked again or made fresh since it was listed.
 func (s Scope) MarkFresh(stale Stale) bool {
-	return s.exec(`UPDATE problems SET stale = 0, spreads = FALSE WHERE tenant = $1 AND id = $2 AND stale = $3`, stale.ID, stale.Marks) > 0
+	return s.exec(`UPDATE problems SET stale = 0, spreads = FALSE WHERE tenant = $1 AND id = $2 AND stale = $3`, stale.ID, stale.Mark) > 0
 }
 
 // Advice is what verdicts are told of a problem, by agent id.

@@ -55,8 +55,9 @@ func (s Scope) Problems(f ProblemFilter) []model.Problem {
 
 // AgentsWith lists the agents that have had a problem, the latest first.
 func (s Scope) AgentsWith(problem string) []string {
-	return Rows(s, Value[string], `SELECT agent FROM incidents WHERE tenant = $1 AND problem = $2
-		GROUP BY agent ORDER BY MAX(last_seen) DESC, agent`, problem)
+	// Grouped by the bare column, SQLite would read the whole tenant through the index that is in that order.
+	return Rows(s, Value[string], `SELECT agent || '' AS who FROM incidents WHERE tenant = $1 AND problem = $2
+		GROUP BY who ORDER BY MAX(last_seen) DESC, who`, problem)
 }
 
 // DropIfEmpty deletes an incident from traffic that has neither runs nor attempts, and its problem if it was the last.

@@ -12,7 +12,8 @@ const runColumns = "trace_id, revision, partial, agent, version, at, outcome, pr
 func runFields(r *model.Run) []any {
 	return []any{
 		&r.TraceID, &r.Revision, &r.Partial, &r.Agent, &r.Version, &r.Time, &r.Outcome, &r.Problem, &r.Incident, &r.Corrected,
-		asJSON{&r.Diagnosis}, &r.Conversation, &r.Received,
+		asJSON{&r.Diagnosis},
+		&r.Conversation, &r.Received,
 	}
 }
 

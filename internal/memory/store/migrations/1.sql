@@ -15,7 +15,7 @@ CREATE TABLE problems (
   tenant TEXT NOT NULL, id TEXT NOT NULL,
   category TEXT NOT NULL, summary TEXT NOT NULL, wording TEXT NOT NULL,
   runs BIGINT NOT NULL, first_seen BIGINT NOT NULL, last_seen BIGINT NOT NULL, muted_until BIGINT NOT NULL,
-  -- How often the advice has gone out of date, and whether that of related problems has too.
+  -- A random mark while the advice is out of date, and whether that of related problems is too.
   stale BIGINT NOT NULL DEFAULT 0, spreads BOOLEAN NOT NULL DEFAULT FALSE,
   PRIMARY KEY (tenant, id)
 );
