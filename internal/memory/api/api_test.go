@@ -168,6 +168,8 @@ func TestEveryRouteIsAsDocumented(t *testing.T) {
 	assert.True(t, c.do(200, "GET /api/v1/runs/TRACE", "").Get("corrected").Bool())
 	assert.Equal(t, "0000000000000002", c.do(200, "GET /api/v1/labels", "").Get("root_cause_span_ids.0").String())
 	assert.EqualValues(t, 4, c.do(200, "POST /api/v1/history", c.do(200, "GET /api/v1/history?format=csv", "").Raw).Get("known").Int())
+	assert.Equal(t, "[]", c.do(200, "GET /api/v1/runs/TRACE/warnings", "").Get("warnings").Raw)
+	c.do(200, "GET /api/v1/landscapes", "")
 	assert.EqualValues(t, 0, c.do(200, "DELETE /api/v1/conversations/a%2Fb", "").Get("erased").Int())
 	assert.EqualValues(t, 3, c.do(200, "DELETE /api/v1/runs/TRACE", "").Get("erased").Int())
 	c.do(404, "GET /api/v1/runs/TRACE", "")
