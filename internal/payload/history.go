@@ -12,6 +12,8 @@ import (
 // entry is a history, and a guess at what follows it.
 type entry struct {
 	history run.History
+	// first is the first entry that extended this one. Most have no other, and so stay out of the store's table.
+	first *entry
 	// The JSON that followed last time is known by length and hash alone, so a repeat is recognised unparsed.
 	next     *entry
 	nextLen  int
@@ -27,11 +29,18 @@ func (s *Store) extend(from *entry, m *run.Message) *entry {
 	if m == nil {
 		return from
 	}
-	if known, ok := s.entries[edge{from, m}]; ok {
+	if from.first != nil && from.first.history.Message == m {
+		return from.first
+	} else if known, ok := s.entries[edge{from, m}]; ok {
 		return known
 	}
 	s.size += entryOverhead
-	return s.entries.put(edge{from, m}, &entry{history: run.History{Message: m, Previous: from.result()}})
+	extended := &entry{history: run.History{Message: m, Previous: from.result()}}
+	if from.first == nil {
+		from.first = extended
+		return extended
+	}
+	return s.entries.put(edge{from, m}, extended)
 }
 
 func (e *entry) result() *run.History {
