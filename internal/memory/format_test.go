@@ -65,6 +65,7 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		assert.NotEmpty(t, detail.Example.View)
 		assert.True(t, detail.Correction.Failed)
 		r.try(oldProblem, "", "retry", model.Failed)
+		assert.Equal(t, newRig(t, filepath.Join(t.TempDir(), "new.db")).schema(), r.schema(), "a migration was edited after format %d was kept", version)
 	}
 }
 
@@ -79,4 +80,14 @@ func TestAFileThatCannotBeUsedIsRefused(t *testing.T) {
 		_, err := Open(t.Context(), Options{Database: database})
 		require.ErrorContains(t, err, message)
 	}
+}
+
+// schema names every column of every table, and every index.
+func (r *rig) schema() (names []string) {
+	require.NoError(r, r.fleet.Read(r.Context(), func(s store.Scope) error {
+		names = store.Rows(s, store.Value[string], `SELECT $1 || t.name || '.' || COALESCE(c.name, '')
+			FROM sqlite_schema t LEFT JOIN pragma_table_info(t.name) c ORDER BY 1`)
+		return nil
+	}))
+	return names
 }

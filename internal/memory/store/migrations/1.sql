@@ -61,14 +61,6 @@ CREATE INDEX attempts_by_incident ON attempts (tenant, incident);
 CREATE INDEX attempts_by_problem ON attempts (tenant, problem, agent);
 CREATE INDEX attempts_with_version ON attempts (at) WHERE version <> '';
 
--- The latest replay of each fix, for each problem and agent.
-CREATE TABLE replays (
-  tenant TEXT NOT NULL, id TEXT NOT NULL, problem TEXT NOT NULL, agent TEXT NOT NULL,
-  fix TEXT NOT NULL, kind TEXT NOT NULL, outcome TEXT NOT NULL, notes TEXT NOT NULL, at BIGINT NOT NULL,
-  PRIMARY KEY (tenant, id)
-);
-CREATE INDEX replays_by_problem ON replays (tenant, problem);
-
 CREATE TABLE runs (
   tenant TEXT NOT NULL, trace_id TEXT NOT NULL,
   revision BIGINT NOT NULL, partial BOOLEAN NOT NULL, agent TEXT NOT NULL, version TEXT NOT NULL, at BIGINT NOT NULL,

@@ -12,3 +12,11 @@ CREATE TABLE warnings (
   PRIMARY KEY (tenant, trace_id, step)
 );
 CREATE INDEX warnings_by_age ON warnings (received);
+
+-- The latest replay of each fix, for each problem and agent.
+CREATE TABLE replays (
+  tenant TEXT NOT NULL, id TEXT NOT NULL, problem TEXT NOT NULL, agent TEXT NOT NULL,
+  fix TEXT NOT NULL, kind TEXT NOT NULL, outcome TEXT NOT NULL, notes TEXT NOT NULL, at BIGINT NOT NULL,
+  PRIMARY KEY (tenant, id)
+);
+CREATE INDEX replays_by_problem ON replays (tenant, problem);
