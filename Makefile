@@ -52,13 +52,13 @@ soak: bin/otelcol-culprit
 bench: build
 	CORPUS="$(abspath $(CORPUS))" go -C internal/bench test -tags bench -timeout 20m $(BENCH_FLAGS)
 
-.PHONY: bench-memory
-bench-memory:
-	go test -tags bench -count 1 -timeout 30m -v -run '^TestALargeMemory$$' ./internal/memory
-
 bench-peer:
 	python3 -m venv _build/agentdebugx
 	_build/agentdebugx/bin/pip install --quiet agentdebugx==0.5.2
+
+.PHONY: bench-memory
+bench-memory:
+	go test -tags bench -count 1 -timeout 30m -v -run '^TestALargeMemory$$' ./internal/memory
 
 # CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
 # No weights are fitted on testdata/python, so it is scored with the shipped ones.

@@ -18,14 +18,15 @@ import (
 // The processors that are compared. Those that wait all wait equally long.
 const (
 	wait                = "5s"
+	waits               = "root_wait: " + wait + ", idle_timeout: " + wait
 	noProcessor         = ""
 	tailSampling        = "tail_sampling: {decision_wait: " + wait + ", num_traces: 1000000, policies: [{name: all, type: always_sample}]}"
-	appending           = "root_cause: {root_wait: " + wait + "}"
-	holding             = "root_cause: {root_wait: " + wait + ", storage: file_storage}"
-	appendingWithMemory = "root_cause: {root_wait: " + wait + ", memory: root_cause_memory}"
-	holdingWithMemory   = "root_cause: {root_wait: " + wait + ", storage: file_storage, memory: root_cause_memory}"
-	smallAppend         = "root_cause: {root_wait: " + wait + ", max_buffer_mib: 16}"
-	smallHold           = "root_cause: {root_wait: " + wait + ", max_buffer_mib: 16, storage: file_storage}"
+	appending           = "root_cause: {" + waits + "}"
+	holding             = "root_cause: {" + waits + ", storage: file_storage}"
+	appendingWithMemory = "root_cause: {" + waits + ", memory: root_cause_memory}"
+	holdingWithMemory   = "root_cause: {" + waits + ", storage: file_storage, memory: root_cause_memory}"
+	smallAppend         = "root_cause: {" + waits + ", max_buffer_mib: 16}"
+	smallHold           = "root_cause: {" + waits + ", max_buffer_mib: 16, storage: file_storage}"
 	// prompt is compared only with itself.
 	prompt = "root_cause: {root_wait: 200ms}"
 )

@@ -13,20 +13,20 @@ import (
 
 func TestValuesFound(t *testing.T) {
 	for input, want := range map[string]string{
-		"It costs $1,840.50, or 12%.":             "figure 1,840.50|figure 12",
-		"a 3-day hire of 10-15kg, the 2nd":        "figure 3|figure 10|figure 15|figure 2",
-		`{"sizes":[1,234],"note":"1,234"}`:        "figure 1|figure 234|figure 1,234",
-		`{"a":"x\n12 left"}`:                      "figure 12",
-		"bike CG-204, codes 2FBBAH and omar_3817": "identifier CG-204|identifier 2FBBAH|identifier omar_3817",
-		"call 555-123-4567 about 1.2.3":           "identifier 555-123-4567|identifier 1.2.3",
-		"at 2026-03-13T09:30:00.5+01:00":          "date 2026-03-13|time 09:30:00.5+01:00",
-		"on Nov 6, 2026 at 3 p.m.":                "date Nov 6, 2026|time 3 p.m",
-		"the 6th of November, or 01/02/2026":      "date 6th of November|date 01/02/2026|date 01/02/2026",
-		"3 may be enough; 4 amps":                 "figure 3|figure 4",
+		"It costs $1,840.50, or 12%.":              "figure 1,840.50|figure 12",
+		"a 3-day hire of 10-15kg, the 2nd":         "figure 3|figure 10|figure 15|figure 2",
+		`{"sizes":[1,234],"note":"1,234"}`:         "figure 1|figure 234|figure 1,234",
+		`{"a":"x\n12 left"}`:                       "figure 12",
+		"bike CG-204, codes 2FBBAH and omar_3817":  "identifier CG-204|identifier 2FBBAH|identifier omar_3817",
+		"call 555-123-4567 about 1.2.3":            "identifier 555-123-4567|identifier 1.2.3",
+		"at 2026-03-13T09:30:00.5+01:00":           "date 2026-03-13|time 09:30:00.5+01:00",
+		"on Nov 6, 2026 at 3 p.m.":                 "date Nov 6, 2026|time 3 p.m",
+		"the 6th of November, or 01/02/2026":       "date 6th of November|date 01/02/2026|date 01/02/2026",
+		"3 may be enough; 4 amps":                  "figure 3|figure 4",
 		"see https://a.example/x?y=1. Or a.b@c.io": "address https://a.example/x?y=1|address a.b@c.io",
-		"in /var/log/app and src/main.go, and/or": "address var/log/app|address src/main.go",
-		"価格は184.5円です":                             "figure 184.5",
-		"total:5 Rs.500":                          "figure 5|figure 500",
+		"in /var/log/app and src/main.go, and/or":  "address var/log/app|address src/main.go",
+		"価格は184.5円です":                              "figure 184.5",
+		"total:5 Rs.500":                           "figure 5|figure 500",
 	} {
 		doc := Scan(input)
 		var got []string
