@@ -29,28 +29,36 @@ func (s *memorySettings) addFlags(cmd *cobra.Command) {
 
 // open makes a new file only if mayCreate is set, so that a mistyped path does not pass for an empty memory.
 func (s *memorySettings) open(ctx context.Context, mayCreate bool) (*memory.Memory, memory.Fleet, error) {
-	tenant := url.Values{}
-	for _, pair := range s.tenant {
-		key, value, found := strings.Cut(pair, "=")
-		if !found || key == "" {
-			return nil, memory.Fleet{}, fmt.Errorf("--tenant must be key=value, such as x-tenant=acme, not %q", pair)
-		}
-		tenant.Add(strings.ToLower(key), value)
-	}
-	database := cmp.Or(s.database, os.Getenv("CULPRIT_DATABASE"), "culprit.db")
-	if err := store.CheckName(database); err != nil {
-		return nil, memory.Fleet{}, fmt.Errorf("--database: %w", err)
-	}
-	if !mayCreate && !store.IsServer(database) {
-		if _, err := os.Stat(database); err != nil {
-			return nil, memory.Fleet{}, fmt.Errorf("%w; name the extension's database with --database", err)
-		}
+	database, tenant, err := s.locate(mayCreate)
+	if err != nil {
+		return nil, memory.Fleet{}, err
 	}
 	m, err := memory.Open(ctx, memory.Options{Database: database})
 	if err != nil {
 		return nil, memory.Fleet{}, err
 	}
-	return m, m.Fleet(tenant.Encode()), nil
+	return m, m.Fleet(tenant), nil
+}
+
+func (s *memorySettings) locate(mayCreate bool) (database, encodedTenant string, err error) {
+	tenant := url.Values{}
+	for _, pair := range s.tenant {
+		key, value, found := strings.Cut(pair, "=")
+		if !found || key == "" {
+			return "", "", fmt.Errorf("--tenant must be key=value, such as x-tenant=acme, not %q", pair)
+		}
+		tenant.Add(strings.ToLower(key), value)
+	}
+	database = cmp.Or(s.database, os.Getenv("CULPRIT_DATABASE"), "culprit.db")
+	if err := store.CheckName(database); err != nil {
+		return "", "", fmt.Errorf("--database: %w", err)
+	}
+	if !mayCreate && !store.IsServer(database) {
+		if _, err := os.Stat(database); err != nil {
+			return "", "", fmt.Errorf("%w; name the extension's database with --database", err)
+		}
+	}
+	return database, tenant.Encode(), nil
 }
 
 func (s *memorySettings) use(cmd *cobra.Command, mayCreate bool, work func(context.Context, memory.Fleet) error) error {
@@ -70,7 +78,7 @@ func newMemoryCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	s.addFlags(cmd)
-	cmd.AddCommand(s.listCommand(), s.recommendCommand(), s.recordCommand(), s.importCommand(), s.exportCommand())
+	cmd.AddCommand(s.listCommand(), s.recommendCommand(), s.recordCommand(), s.importCommand(), s.exportCommand(), s.generateCommand(), s.serveCommand())
 	return cmd
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
 	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/pages"
 )
 
 type memoryExtension struct {
@@ -113,6 +114,7 @@ func (e *memoryExtension) makeServer(ctx context.Context, host component.Host, a
 		Hosts:  slices.Concat(e.config.AllowedHosts, []string{own, address.Hostname()}),
 		Origin: address.Scheme + "://" + address.Host,
 		Tenant: e.config.Tenants.of,
+		Pages:  pages.New(pages.Options{Base: address.EscapedPath(), Logger: e.settings.Logger}),
 		Logger: e.settings.Logger,
 	})
 	if err != nil {

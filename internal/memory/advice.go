@@ -39,7 +39,7 @@ func (m *Memory) Advise(f *link.Finished) (advice link.Advice) {
 	m.snapshot.mu.RUnlock()
 
 	agent := agentOf(f).ID
-	own := adviceFor(known.ByAgent, agent)
+	own := model.AdviceFor(known.ByAgent, agent)
 	if own.Fix != nil {
 		advice.Fixes = []verdict.Fix{*own.Fix}
 	}
@@ -48,13 +48,6 @@ func (m *Memory) Advise(f *link.Finished) (advice link.Advice) {
 		advice.URL = m.options.URL + "/problems/" + v.Problem + "?agent=" + agent
 	}
 	return advice
-}
-
-func adviceFor(byAgent map[string]model.Advice, agent string) model.Advice {
-	if own, found := byAgent[agent]; found {
-		return own
-	}
-	return byAgent[model.AnyAgent]
 }
 
 // Refresh works out the advice that is out of date, and brings the snapshot up to what any Collector has published.
@@ -182,7 +175,7 @@ func (m *Memory) publish(scope store.Scope, problem string, byAgent map[string]m
 	scope.Publish(problem, byAgent)
 	none := verdict.Fix{Confidence: string(recommend.InsufficientData)}
 	fixFor := func(byAgent map[string]model.Advice, agent string) verdict.Fix {
-		if fix := adviceFor(byAgent, agent).Fix; fix != nil {
+		if fix := model.AdviceFor(byAgent, agent).Fix; fix != nil {
 			return *fix
 		}
 		return none

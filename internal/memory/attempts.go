@@ -49,7 +49,7 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a mode
 			a = model.Attempt{
 				ID: newID(), Incident: incident.ID, Problem: problem, Agent: incident.Agent, Report: n.Report, At: l.now, Key: n.Key, Digest: digest,
 			}
-			if fix := adviceFor(l.Advice(problem), a.Agent).Fix; fix != nil {
+			if fix := model.AdviceFor(l.Advice(problem), a.Agent).Fix; fix != nil {
 				a.Advised = fix.Name
 			}
 			l.PutAttempt(&a)

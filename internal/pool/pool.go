@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/memory/link"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -147,15 +149,31 @@ func (p *Pool) Diagnose() []Result {
 	return results
 }
 
+// Finished is the result as the memory takes it.
+func (r *Result) Finished() link.Finished {
+	_, detail := r.engine.Examine(r.Run)
+	return link.NewFinished("", r.Run, r.Verdict, detail)
+}
+
+// onAllCores hands a panic to the caller's goroutine, where a server can survive it.
 func onAllCores(n int, work func(i int)) {
 	var next atomic.Int64
+	var failure atomic.Pointer[string]
 	var workers sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					failure.Store(new(fmt.Sprintf("%v\n%s", cause, debug.Stack())))
+				}
+			}()
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				work(i)
 			}
 		})
 	}
 	workers.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }

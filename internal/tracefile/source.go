@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,6 +42,8 @@ type source struct {
 	err    error
 	// A file found in a folder need not hold traces, but the folder, which follows its files, must.
 	found, folder bool
+	// maxBytes, if set, bounds the content once it is unpacked.
+	maxBytes int64
 }
 
 func listSources(paths []string, stdin io.Reader) []source {
@@ -105,10 +108,13 @@ func (s source) split(done *int64, emit func(document) bool) error {
 		defer file.Close()
 		r = file
 	}
-	return withoutPath(splitStream(countingReader{r, done}, maxCompressionLayers, emit))
+	return withoutPath(s.splitStream(countingReader{r, done}, maxCompressionLayers, emit))
 }
 
-func splitStream(r io.Reader, layers int, emit func(document) bool) error {
+func (s source) splitStream(r io.Reader, layers int, emit func(document) bool) error {
+	if s.maxBytes > 0 {
+		r = http.MaxBytesReader(nil, io.NopCloser(r), s.maxBytes)
+	}
 	in := bufio.NewReaderSize(&stickyReader{r: r}, 64<<10)
 	head, _ := in.Peek(sniffBytes) // An error comes again when the bytes before it are used up.
 	switch {
@@ -117,14 +123,14 @@ func splitStream(r io.Reader, layers int, emit func(document) bool) error {
 		if err != nil {
 			return err
 		}
-		return splitStream(unpacked, layers-1, emit)
+		return s.splitStream(unpacked, layers-1, emit)
 	case layers > 0 && bytes.HasPrefix(head, zstdMagic):
 		unpacked, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(MaxDocumentBytes))
 		if err != nil {
 			return err
 		}
 		defer unpacked.Close()
-		return splitStream(unpacked, layers-1, emit)
+		return s.splitStream(unpacked, layers-1, emit)
 	case isArchive(head):
 		return errors.New("this is an archive; unpack it and name the folder")
 	case isLengthPrefixed(head):

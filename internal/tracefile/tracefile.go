@@ -80,9 +80,12 @@ func Read(paths []string, opts Options) iter.Seq2[Batch, error] {
 }
 
 // Decode is Read for one stream, such as an HTTP response, which errors call name.
-func Decode(name string, r io.Reader) iter.Seq2[Batch, error] {
+func Decode(name string, r io.Reader) iter.Seq2[Batch, error] { return DecodeWithin(name, r, 0) }
+
+// DecodeWithin is Decode for a stream that may unpack to at most maxBytes. Past that, the error is an *http.MaxBytesError.
+func DecodeWithin(name string, r io.Reader, maxBytes int64) iter.Seq2[Batch, error] {
 	return func(yield func(Batch, error) bool) {
-		read([]source{{name: name, reader: r, size: unknownSize}}, nil, yield)
+		read([]source{{name: name, reader: r, size: unknownSize, maxBytes: maxBytes}}, nil, yield)
 	}
 }
 

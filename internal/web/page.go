@@ -25,6 +25,9 @@ var embeddedStyle string
 // A browser hashes the style after it has turned CRLF, as from a checkout on Windows, into LF.
 var style = strings.ReplaceAll(embeddedStyle, "\r", "")
 
+// Style is the style sheet, for a page with a head of its own.
+func Style() string { return style }
+
 // Policy is the Content-Security-Policy of a page: it allows the style sheet in "head", and nothing else.
 func Policy() string {
 	hash := sha256.Sum256([]byte(style))

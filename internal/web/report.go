@@ -42,9 +42,12 @@ var worstFirst = []verdict.Outcome{
 	verdict.OutcomePaused, verdict.OutcomeUnknown, verdict.OutcomeOK,
 }
 
-func byOutcome(a, b Diagnosed) int {
-	return slices.Index(worstFirst, a.Verdict.Outcome) - slices.Index(worstFirst, b.Verdict.Outcome)
+// WorstFirst orders outcomes as they are shown.
+func WorstFirst(a, b verdict.Outcome) int {
+	return slices.Index(worstFirst, a) - slices.Index(worstFirst, b)
 }
+
+func byOutcome(a, b Diagnosed) int { return WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) }
 
 // WriteReport writes one page with the runs grouped by problem, the worst and most frequent first.
 func WriteReport(w io.Writer, runs []Diagnosed) error {

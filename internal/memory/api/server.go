@@ -50,7 +50,6 @@ func NewHandler(m *memory.Memory, options Options) (http.Handler, error) {
 	mux := http.NewServeMux()
 	mux.Handle("/api/", s.withFleet(endpoints))
 	mux.Handle("/health", endpoints)
-	mux.Handle("GET /landscapes", s.withFleet(http.HandlerFunc(showLandscapes)))
 	if s.Pages != nil {
 		mux.Handle("/", s.withFleet(s.Pages))
 	}

@@ -179,3 +179,11 @@ type Advice struct {
 
 // AnyAgent is the key of the advice for an agent that has not had the problem yet.
 const AnyAgent = ""
+
+// AdviceFor returns an agent's own advice, or else the fleet's.
+func AdviceFor(byAgent map[string]Advice, agent string) Advice {
+	if own, found := byAgent[agent]; found {
+		return own
+	}
+	return byAgent[AnyAgent]
+}

@@ -96,11 +96,16 @@ func tallies(attempts []model.Attempt, agent string) []*Tally {
 		}
 	}
 	for _, t := range all {
-		t.Score = float64(t.Successes-t.Failures) + 0.5*float64(t.Partials+t.Here.Successes-t.Here.Failures)
-		t.Record = t.String()
+		t.Score, t.Record = t.score(), t.String()
 	}
-	slices.SortStableFunc(all, func(a, b *Tally) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Successes, a.Successes), b.latest.Compare(a.latest))
-	})
+	slices.SortStableFunc(all, bestFirst)
 	return all
+}
+
+func (t *Tally) score() float64 {
+	return float64(t.Successes-t.Failures) + 0.5*float64(t.Partials+t.Here.Successes-t.Here.Failures)
+}
+
+func bestFirst(a, b *Tally) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(b.Successes, a.Successes), b.latest.Compare(a.latest))
 }

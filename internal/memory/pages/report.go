@@ -1,0 +1,140 @@
+package pages
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"go.opentelemetry.io/collector/component"
+	"go.uber.org/zap"
+
+	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/tracefile"
+	"github.com/culprit/culprit/internal/web"
+)
+
+const maxUploadedShown = 10
+
+type reportData struct {
+	// Described is the analysis of a problem in words.
+	Described *memory.Analysis
+	// Uploaded holds some of a file's Runs, the worst first.
+	Uploaded []uploadedRun
+	Runs     int
+	// Lost is what could not be read of the file.
+	Lost []error
+}
+
+type uploadedRun struct {
+	View web.RunView
+	// Analysis is nil if the run has no problem. Stored is set if the problem has a page.
+	Analysis *memory.Analysis
+	Stored   bool
+}
+
+func reportPage(data reportData) page {
+	return page{Template: "report-page", Section: "report", Title: "Report a problem", Data: data}
+}
+
+func blankReport(*http.Request) (page, error) { return reportPage(reportData{}), nil }
+
+func analyzeWords(r *http.Request) (page, error) {
+	described, err := memory.Describe(r.PostForm.Get("description"), "")
+	if err != nil {
+		return page{}, err
+	}
+	analysis, err := api.FleetOf(r).Analyze(r.Context(), described, r.PostForm.Get("agent"))
+	if err == nil {
+		api.FleetOf(r).Reword(r.Context(), &analysis)
+	}
+	return reportPage(reportData{Described: &analysis}), err
+}
+
+func keepProblem(r *http.Request) (string, error) {
+	p, err := memory.Describe(r.PostForm.Get("description"), "")
+	if err == nil {
+		p, err = api.FleetOf(r).Report(r.Context(), p, r.PostForm.Get("agent"))
+	}
+	if err != nil {
+		return "", err
+	}
+	return problemPath(p.ID, p.Agents[0], "kept"), nil
+}
+
+// analyzeUpload keeps nothing of the file, in the database or on disk.
+func (s *site) analyzeUpload(r *http.Request) (page, error) {
+	select {
+	case s.reading <- struct{}{}:
+		defer func() { <-s.reading }()
+	default:
+		return page{}, model.Errorf(model.ErrConflict, "another trace is being read; send yours again in a moment")
+	}
+	results, lost, err := diagnoseUpload(r)
+	if err != nil {
+		return page{}, err
+	}
+	data := reportData{Runs: len(results), Lost: lost}
+	slices.SortStableFunc(results, func(a, b pool.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
+	ctx, fleet := r.Context(), api.FleetOf(r)
+	for _, result := range results[:min(len(results), maxUploadedShown)] {
+		shown := uploadedRun{View: web.NewRunView(result.Run, result.Verdict)}
+		if result.Verdict.Problem != "" {
+			analysis, err := fleet.AnalyzeRun(ctx, new(result.Finished()))
+			if err == nil {
+				err = fleet.Read(ctx, func(s store.Scope) error { _, shown.Stored = s.Problem(analysis.Problem); return nil })
+			}
+			if err != nil {
+				return page{}, err
+			}
+			shown.Analysis = &analysis
+		}
+		data.Uploaded = append(data.Uploaded, shown)
+	}
+	return reportPage(data), nil
+}
+
+func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err error) {
+	const mostLost = 10
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return nil, nil, unreadable(err)
+	}
+	file, err := parts.NextPart()
+	if err != nil || file.FileName() == "" {
+		return nil, nil, model.Errorf(model.ErrInvalid, "choose a trace file")
+	}
+	defaults, err := engine.New(engine.Config{}, component.TelemetrySettings{Logger: zap.NewNop()})
+	if err != nil {
+		return nil, nil, err
+	}
+	traces := pool.New(defaults)
+	for batch, err := range tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes) {
+		if err != nil {
+			if err = unreadable(err); !errors.Is(err, model.ErrInvalid) {
+				return nil, nil, err
+			}
+			lost = append(lost, err)
+		}
+		traces.AddTraces(batch.Traces)
+		traces.AddLogs(batch.Logs)
+	}
+	for _, result := range traces.Diagnose() {
+		if result.Err != nil {
+			lost = append(lost, result.Err)
+		} else {
+			results = append(results, result)
+		}
+	}
+	switch {
+	case len(results) > 0:
+		return results, lost[:min(len(lost), mostLost)], nil
+	case len(lost) > 0:
+		return nil, nil, unreadable(lost[0])
+	}
+	return nil, nil, model.Errorf(model.ErrInvalid, "the file holds no run of an agent; culprit steps says what it lacks")
+}
