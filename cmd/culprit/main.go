@@ -43,6 +43,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		newEvalCommand(),
 		newLandscapeCommand(),
 		newMemoryCommand(),
+		newMCPCommand(),
 		newStepsCommand(),
 		newReplayCommand(),
 		newBackfillCommand(),

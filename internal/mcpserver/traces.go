@@ -1,0 +1,150 @@
+package mcpserver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/recommend"
+	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/tracefile"
+	"github.com/culprit/culprit/internal/verdict"
+	"github.com/culprit/culprit/internal/web"
+)
+
+// A reply goes into a model's context, so it is a page at a time.
+const verdictsAtOnce, stepsAtOnce, mostUnread = 10, 40, 10
+
+func (s *server) read(paths []string) (results []pool.Result, unread []string, err error) {
+	if len(paths) == 0 || slices.Contains(paths, "-") {
+		return nil, nil, errors.New("paths must name trace files or folders; standard input carries the protocol")
+	}
+	traces := pool.New(s.engine)
+	for batch, err := range tracefile.Read(paths, tracefile.Options{}) {
+		if err != nil {
+			unread = append(unread, err.Error())
+		}
+		traces.AddTraces(batch.Traces)
+		traces.AddLogs(batch.Logs)
+	}
+	for _, result := range traces.Diagnose() {
+		if result.Err != nil {
+			unread = append(unread, result.Err.Error())
+		} else {
+			results = append(results, result)
+		}
+	}
+	if unread = unread[:min(len(unread), mostUnread)]; len(results) == 0 {
+		return nil, nil, errors.New(cmp.Or(strings.Join(unread, "; "), "the files hold no run of an agent"))
+	}
+	return results, unread, nil
+}
+
+// pageOf returns the offset of the next page, or 0 after the last.
+func pageOf[T any](items []T, offset uint, size int) (page []T, next int) {
+	page = items[min(offset, uint(len(items))):]
+	if len(page) > size {
+		return page[:size], int(offset) + size
+	}
+	return page, 0
+}
+
+type diagnoseInput struct {
+	Paths  []string `json:"paths" jsonschema:"OTLP, Jaeger or Tempo files, or folders of them"`
+	Offset uint     `json:"offset,omitempty" jsonschema:"the next_offset of an earlier reply"`
+}
+
+type diagnosed struct {
+	verdict.Verdict
+	Remembered *remembered `json:"remembered,omitempty"`
+}
+
+type remembered struct {
+	Summary    string                  `json:"summary"`
+	Confidence recommend.Confidence    `json:"confidence"`
+	NotChosen  []recommend.Alternative `json:"not_chosen,omitempty"`
+}
+
+func (s *server) diagnose(ctx context.Context, in diagnoseInput) (any, error) {
+	results, unread, err := s.read(in.Paths)
+	if err != nil {
+		return nil, err
+	}
+	reply := struct {
+		Outcomes map[verdict.Outcome]int `json:"outcomes"`
+		Verdicts []diagnosed             `json:"verdicts"`
+		Next     int                     `json:"next_offset,omitempty"`
+		Unread   []string                `json:"unread,omitempty"`
+		NoMemory string                  `json:"memory_not_asked,omitempty"`
+	}{Outcomes: map[verdict.Outcome]int{}, Unread: unread}
+	for _, r := range results {
+		reply.Outcomes[r.Verdict.Outcome]++
+	}
+	slices.SortStableFunc(results, func(a, b pool.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
+	results, reply.Next = pageOf(results, in.Offset, verdictsAtOnce)
+	for _, r := range results {
+		reply.Verdicts = append(reply.Verdicts, diagnosed{Verdict: r.Verdict})
+	}
+	if err := s.withFleet(ctx, func(fleet memory.Fleet) error {
+		for i, r := range results {
+			if r.Verdict.Problem == "" {
+				continue
+			}
+			analysis, err := fleet.AnalyzeRun(ctx, new(r.Finished()))
+			if err != nil {
+				return err
+			}
+			reply.Verdicts[i].Remembered = &remembered{analysis.Summary, analysis.Confidence, analysis.Alternatives}
+		}
+		return nil
+	}); err != nil {
+		reply.NoMemory = err.Error()
+	}
+	return reply, nil
+}
+
+type evidenceInput struct {
+	TraceID string   `json:"trace_id" jsonschema:"the run's trace id, in hex"`
+	Paths   []string `json:"paths,omitempty" jsonschema:"the files that hold the run; leave out for a run in the memory"`
+	Offset  uint     `json:"offset,omitempty" jsonschema:"how many steps to skip"`
+}
+
+type evidence struct {
+	*web.RunView
+	Next int `json:"next_offset,omitempty"`
+	// Stored is what the memory has of the run. Of most runs it has no steps.
+	Stored *memory.RunDetail `json:"stored,omitempty"`
+}
+
+func (s *server) evidence(ctx context.Context, in evidenceInput) (_ any, err error) {
+	var reply evidence
+	if len(in.Paths) > 0 {
+		reply.RunView, err = s.viewInFiles(in)
+	} else {
+		err = s.withFleet(ctx, func(fleet memory.Fleet) error {
+			stored, err := fleet.Run(ctx, in.TraceID)
+			if reply.Stored = &stored; stored.Example != nil {
+				reply.RunView, stored.Example = new(memory.ViewOf(stored.Example)), nil
+			}
+			return err
+		})
+	}
+	if reply.RunView != nil {
+		reply.Steps, reply.Next = pageOf(reply.Steps, in.Offset, stepsAtOnce)
+	}
+	return reply, err
+}
+
+func (s *server) viewInFiles(in evidenceInput) (*web.RunView, error) {
+	results, _, err := s.read(in.Paths)
+	for _, r := range results {
+		if strings.EqualFold(r.Verdict.TraceID, strings.TrimSpace(in.TraceID)) {
+			return new(web.NewRunView(r.Run, r.Verdict)), nil
+		}
+	}
+	return nil, cmp.Or(err, fmt.Errorf("the files hold no run with trace id %.80q", in.TraceID))
+}
