@@ -70,10 +70,10 @@ func TestMCPGoesFromATraceToARememberedFix(t *testing.T) {
 	assert.Equal(t, "insufficient_data", call("recommend", toolArguments{"problem": problem}).Get("confidence").String())
 	attempt := toolArguments{"problem": problem, "fix": "Raise the timeout", "outcome": "success", "idempotency_key": "once"}
 	assert.Equal(t, call("record_attempt", attempt).Get("id").String(), call("record_attempt", attempt).Get("id").String())
-	assert.Equal(t, "Raise the timeout", call("recommend", toolArguments{"description": "search_flights times out"}).Get("fix").String())
+	assert.Equal(t, "Raise the timeout", call("recommend", toolArguments{"problem": "search_flights times out"}).Get("fix").String())
 	assert.Contains(t, call("diagnose", toolArguments{"paths": paths}).Get("verdicts.0.remembered.summary").String(), "worked 1 time of 1")
 
 	assert.Contains(t, call("record_attempt", toolArguments{"problem": problem, "fix": "x", "outcome": "great"}).Get("error").String(), "outcome must be")
-	described := call("record_attempt", toolArguments{"description": "the logo is wrong", "agent": "billing", "fix": "Swap it", "outcome": "failed"})
+	described := call("record_attempt", toolArguments{"problem": "the logo is wrong", "agent": "billing", "fix": "Swap it", "outcome": "failed"})
 	assert.Equal(t, "Swap it", call("recommend", toolArguments{"problem": described.Get("problem").String()}).Get("alternatives.0.fix").String())
 }

@@ -2,10 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -18,8 +16,6 @@ import (
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/secret"
 )
-
-var problemID = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
 func (s *memorySettings) listCommand() *cobra.Command {
 	var filter memory.ProblemFilter
@@ -44,7 +40,7 @@ func (s *memorySettings) listCommand() *cobra.Command {
 			if format.value == "json" {
 				return transfer.WriteLines(cmd.OutOrStdout(), list.Problems)
 			}
-			labels, err := agentLabels(ctx, fleet)
+			labels, err := fleet.AgentLabels(ctx)
 			if err != nil {
 				return err
 			}
@@ -52,15 +48,6 @@ func (s *memorySettings) listCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-func agentLabels(ctx context.Context, fleet memory.Fleet) (map[string]string, error) {
-	agents, err := fleet.Agents(ctx)
-	labels := map[string]string{}
-	for _, agent := range agents {
-		labels[agent.ID] = agent.Label()
-	}
-	return labels, err
 }
 
 // memoryTable aligns rows of text that users wrote.
@@ -108,14 +95,14 @@ func (s *memorySettings) recommendCommand() *cobra.Command {
 	cmd.Flags().StringVar(&agent, "agent", "", "the agent that has it: an id or a `name`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
-			analysis, err := analyzeProblem(ctx, fleet, strings.Join(args, " "), agent)
+			analysis, err := fleet.AnalyzeNamed(ctx, strings.Join(args, " "), agent)
 			if err != nil {
 				return err
 			}
 			if format.value == "json" {
 				return transfer.WriteLines(cmd.OutOrStdout(), []memory.Analysis{analysis})
 			}
-			labels, err := agentLabels(ctx, fleet)
+			labels, err := fleet.AgentLabels(ctx)
 			if err != nil {
 				return err
 			}
@@ -123,17 +110,6 @@ func (s *memorySettings) recommendCommand() *cobra.Command {
 		})
 	}
 	return cmd
-}
-
-func analyzeProblem(ctx context.Context, fleet memory.Fleet, problem, agent string) (memory.Analysis, error) {
-	if problemID.MatchString(problem) {
-		return fleet.Recommend(ctx, problem, agent)
-	}
-	described, err := memory.Describe(problem, "")
-	if err != nil {
-		return memory.Analysis{}, err
-	}
-	return fleet.Analyze(ctx, described, agent)
 }
 
 func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string) error {
@@ -190,15 +166,8 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 	flags.StringVar(&n.Version, "version", "", "the service.version that ships the fix, so that traffic can settle an unknown outcome")
 	flags.StringVar(&n.Key, "key", "", "an idempotency `key`: repeating the command with it records nothing more")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := memory.CheckReport(n.Report); err != nil {
-			return err
-		}
 		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
-			problem, err := storedProblem(ctx, fleet, strings.Join(args, " "), n.Agent)
-			if err != nil {
-				return err
-			}
-			attempt, created, err := fleet.Record(ctx, problem, n)
+			attempt, created, err := fleet.RecordNamed(ctx, strings.Join(args, " "), n)
 			if err != nil {
 				return err
 			}
@@ -206,26 +175,9 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 				return transfer.WriteLines(cmd.OutOrStdout(), []model.Attempt{attempt})
 			}
 			verb := map[bool]string{true: "Recorded", false: "Already recorded as"}[created]
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s attempt %s on problem %s.\n", verb, attempt.ID, problem)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s attempt %s on problem %s.\n", verb, attempt.ID, attempt.Problem)
 			return err
 		})
 	}
 	return cmd
-}
-
-func storedProblem(ctx context.Context, fleet memory.Fleet, problem, agent string) (id string, err error) {
-	if problemID.MatchString(problem) {
-		return problem, nil
-	}
-	if !strings.Contains(problem, " ") {
-		return "", fmt.Errorf("%q is neither a problem's id, which has 16 hex digits, nor a description in several words", problem)
-	}
-	if agent == "" {
-		return "", errors.New("a problem described in words needs --agent")
-	}
-	described, err := memory.Describe(problem, "")
-	if err == nil {
-		_, err = fleet.Report(ctx, described, agent)
-	}
-	return described.ID, err
 }

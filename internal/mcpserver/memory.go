@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"errors"
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/model"
@@ -27,13 +26,9 @@ func listProblems(ctx context.Context, fleet memory.Fleet, in listInput) (any, e
 		// Examples holds trace ids for get_evidence, by problem.
 		Examples map[string][]string `json:"example_runs"`
 	}{list, map[string]string{}, map[string][]string{}}
-	agents, err := fleet.Agents(ctx)
+	names, err := fleet.AgentLabels(ctx)
 	if err != nil {
 		return nil, err
-	}
-	names := map[string]string{}
-	for _, agent := range agents {
-		names[agent.ID] = agent.Label()
 	}
 	for _, p := range list.Problems {
 		detail, err := fleet.Problem(ctx, p.ID, in.Agent)
@@ -50,27 +45,13 @@ func listProblems(ctx context.Context, fleet memory.Fleet, in listInput) (any, e
 	return reply, nil
 }
 
-// subject names a problem in one of two ways.
 type subject struct {
-	Problem     string `json:"problem,omitempty" jsonschema:"the id of a problem in the memory, from a verdict or list_problems"`
-	Description string `json:"description,omitempty" jsonschema:"in place of problem: what goes wrong in words, with the tool and the error"`
-	Agent       string `json:"agent,omitempty" jsonschema:"the agent that has the problem: an id or a name"`
+	Problem string `json:"problem" jsonschema:"the id of a problem in the memory, or what goes wrong in words, with the tool and the error"`
+	Agent   string `json:"agent,omitempty" jsonschema:"the agent that has the problem: an id or a name"`
 }
 
-var errSubject = errors.New("give either problem or description")
-
 func recommendFix(ctx context.Context, fleet memory.Fleet, in subject) (any, error) {
-	switch {
-	case (in.Problem == "") == (in.Description == ""):
-		return nil, errSubject
-	case in.Problem != "":
-		return fleet.Recommend(ctx, in.Problem, in.Agent)
-	}
-	described, err := memory.Describe(in.Description, "")
-	if err != nil {
-		return nil, err
-	}
-	return fleet.Analyze(ctx, described, in.Agent)
+	return fleet.AnalyzeNamed(ctx, in.Problem, in.Agent)
 }
 
 type attemptInput struct {
@@ -87,23 +68,6 @@ type attemptInput struct {
 
 func recordAttempt(ctx context.Context, fleet memory.Fleet, in attemptInput) (any, error) {
 	report := model.Report{Fix: in.Fix, Kind: in.Kind, Outcome: model.Outcome(in.Outcome), Cause: in.Cause, Notes: in.Notes, Minutes: in.Minutes, Version: in.Version}
-	if err := memory.CheckReport(report); err != nil {
-		return nil, err
-	}
-	switch {
-	case (in.Problem == "") == (in.Description == ""):
-		return nil, errSubject
-	case in.Description != "" && in.Agent == "":
-		return nil, errors.New("a problem described in words needs agent")
-	case in.Description != "":
-		described, err := memory.Describe(in.Description, "")
-		if err == nil {
-			_, err = fleet.Report(ctx, described, in.Agent)
-		}
-		if in.Problem = described.ID; err != nil {
-			return nil, err
-		}
-	}
-	attempt, _, err := fleet.Record(ctx, in.Problem, memory.NewAttempt{Agent: in.Agent, Report: report, Key: in.Key})
+	attempt, _, err := fleet.RecordNamed(ctx, in.Problem, memory.NewAttempt{Agent: in.Agent, Report: report, Key: in.Key})
 	return attempt, err
 }

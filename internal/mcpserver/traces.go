@@ -23,22 +23,11 @@ func (s *server) read(paths []string) (results []pool.Result, unread []string, e
 	if len(paths) == 0 || slices.Contains(paths, "-") {
 		return nil, nil, errors.New("paths must name trace files or folders; standard input carries the protocol")
 	}
-	traces := pool.New(s.engine)
-	for batch, err := range tracefile.Read(paths, tracefile.Options{}) {
-		if err != nil {
-			unread = append(unread, err.Error())
-		}
-		traces.AddTraces(batch.Traces)
-		traces.AddLogs(batch.Logs)
+	results, lost := pool.DiagnoseFiles(s.engine, tracefile.Read(paths, tracefile.Options{}))
+	for _, err := range lost[:min(len(lost), mostUnread)] {
+		unread = append(unread, err.Error())
 	}
-	for _, result := range traces.Diagnose() {
-		if result.Err != nil {
-			unread = append(unread, result.Err.Error())
-		} else {
-			results = append(results, result)
-		}
-	}
-	if unread = unread[:min(len(unread), mostUnread)]; len(results) == 0 {
+	if len(results) == 0 {
 		return nil, nil, errors.New(cmp.Or(strings.Join(unread, "; "), "the files hold no run of an agent"))
 	}
 	return results, unread, nil

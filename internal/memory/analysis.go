@@ -57,6 +57,9 @@ func (f Fleet) Analyze(ctx context.Context, p model.Problem, agent string) (anal
 	return analysis, err
 }
 
+// Rewords reports whether a model is configured for Reword.
+func (f Fleet) Rewords() bool { return f.m.options.Writer != nil }
+
 // Reword sets Reworded, if a model is configured and its text keeps to the evidence. It changes nothing else.
 func (f Fleet) Reword(ctx context.Context, analysis *Analysis) {
 	if f.m.options.Writer == nil {

@@ -30,6 +30,10 @@ func parseForm(w http.ResponseWriter, r *http.Request) error {
 	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") {
 		limit += maxUploadBytes
 	}
+	// A body that stalls would keep other uploads out.
+	if deadline, isSet := r.Context().Deadline(); isSet {
+		_ = http.NewResponseController(w).SetReadDeadline(deadline) // Not every writer has a connection.
+	}
 	r.Body = http.MaxBytesReader(w, r.Body, limit)
 	if err := r.ParseForm(); err != nil {
 		return unreadable(err)

@@ -26,6 +26,8 @@ type problemData struct {
 	Attempts memory.AttemptList
 	Window   insights.Window
 	Trend    []int
+	// MayReword is set when a model could be asked. It is slow, so that takes a click.
+	MayReword bool
 }
 
 // Blank is what the form for an attempt begins with.
@@ -56,6 +58,7 @@ func problem(r *http.Request) (_ page, err error) {
 	if r.URL.Query().Has("reword") {
 		fleet.Reword(ctx, &data.Analysis)
 	}
+	data.MayReword = fleet.Rewords() && data.Analysis.Reworded == ""
 	for i := range data.Examples {
 		data.Views = append(data.Views, memory.ViewOf(&data.Examples[i]))
 	}

@@ -112,25 +112,10 @@ func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	traces := pool.New(defaults)
-	for batch, err := range tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes) {
-		if err != nil {
-			if err = unreadable(err); !errors.Is(err, model.ErrInvalid) {
-				return nil, nil, err
-			}
-			lost = append(lost, err)
-		}
-		traces.AddTraces(batch.Traces)
-		traces.AddLogs(batch.Logs)
-	}
-	for _, result := range traces.Diagnose() {
-		if result.Err != nil {
-			lost = append(lost, result.Err)
-		} else {
-			results = append(results, result)
-		}
-	}
-	switch {
+	results, lost = pool.DiagnoseFiles(defaults, tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes))
+	switch tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](errors.Join(lost...)); {
+	case isTooLarge:
+		return nil, nil, tooLarge
 	case len(results) > 0:
 		return results, lost[:min(len(lost), mostLost)], nil
 	case len(lost) > 0:

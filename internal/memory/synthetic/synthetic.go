@@ -117,6 +117,7 @@ func (s *simulation) diagnose(c *course, bad bool) link.Finished {
 	binary.BigEndian.PutUint64(r.TraceID[:], s.random.Uint64())
 	binary.BigEndian.PutUint64(r.TraceID[8:], s.random.Uint64())
 	r.Service, r.Agent, r.Environment, r.Task = c.agent.Service, c.agent.Name, environment, c.task
+	r.Hints = nil
 	for _, step := range r.Steps {
 		step.Agent = r.Agent
 	}

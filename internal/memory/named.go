@@ -1,0 +1,57 @@
+package memory
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/culprit/culprit/internal/memory/model"
+)
+
+var problemID = regexp.MustCompile(`^[0-9a-f]{16}$`)
+
+// AnalyzeNamed analyses a problem that is given by its id or described in words.
+func (f Fleet) AnalyzeNamed(ctx context.Context, problem, agent string) (Analysis, error) {
+	if problemID.MatchString(problem) {
+		return f.Recommend(ctx, problem, agent)
+	}
+	described, err := Describe(problem, "")
+	if err != nil {
+		return Analysis{}, err
+	}
+	return f.Analyze(ctx, described, agent)
+}
+
+// RecordNamed is Record for a problem that is given by its id or described in words. One in words is stored first.
+func (f Fleet) RecordNamed(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, created bool, err error) {
+	switch {
+	case problemID.MatchString(problem):
+		return f.Record(ctx, problem, n)
+	case !strings.Contains(problem, " "):
+		return a, false, model.Errorf(model.ErrInvalid, "%.80q is neither a problem's id, which has 16 hex digits, nor a description in several words", problem)
+	case n.Agent == "":
+		return a, false, model.Errorf(model.ErrInvalid, "a problem described in words needs an agent")
+	}
+	// A report that would be refused must leave no problem behind.
+	if err := CheckReport(n.Report); err != nil {
+		return a, false, err
+	}
+	described, err := Describe(problem, "")
+	if err == nil {
+		_, err = f.Report(ctx, described, n.Agent)
+	}
+	if err != nil {
+		return a, false, err
+	}
+	return f.Record(ctx, described.ID, n)
+}
+
+// AgentLabels maps the agents' ids to their labels.
+func (f Fleet) AgentLabels(ctx context.Context) (map[string]string, error) {
+	agents, err := f.Agents(ctx)
+	labels := map[string]string{}
+	for _, agent := range agents {
+		labels[agent.ID] = agent.Label()
+	}
+	return labels, err
+}
