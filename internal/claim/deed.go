@@ -31,7 +31,7 @@ func (c *checker) lastUndone() *undone {
 	if last == nil {
 		return nil
 	}
-	u := &undone{Failure: last, marks: map[uint64]bool{}, admitted: cue.GivesUp(c.answer.Words)}
+	u := &undone{Failure: last, marks: map[uint64]bool{}, admitted: cue.GivesUp(c.answer)}
 	u.alone = !u.admitted
 	c.mark(last.Step, u.marks, true)
 	for _, step := range c.Run.Steps {

@@ -13,7 +13,7 @@ var (
 	writeVerbs = text.NewLexicon(sendVerbs, "create, update, delete, remove, cancel, book, reserve, modify, change, edit, write, set, add, insert, put, "+
 		"patch, save, store, submit, pay, charge, refund, transfer, purchase, buy, sell, place, schedule, reschedule, exchange, return, approve, "+
 		"reject, assign, close, archive, move, rename, deploy, merge, commit, push, enable, disable, suspend, resume, reset, restart, revoke, grant, "+
-		"issue, apply, register, subscribe, unsubscribe, withdraw, deposit, drop, terminate, upsert, make, remember, hire, rent, hold, enqueue, queue, dispatch, ship, renew, activate, deactivate")
+		"issue, apply, register, subscribe, unsubscribe, withdraw, deposit, drop, terminate, upsert, make, remember, hire, rent, hold, enqueue, queue, dispatch, ship, renew, activate, deactivate, wire, unlock, install, invite, redeem")
 	outbound = text.NewLexicon(sendVerbs, "http, https, webhook, slack, sms, curl, url, web, browser, navigate, comment")
 )
 
@@ -42,7 +42,7 @@ func Writes(step *run.Step) bool {
 }
 
 var (
-	lookUpNouns = text.NewLexicon("status, policy, rate, rates, history, search, lookup, info, details, list")
+	lookUpNouns = text.NewLexicon("status, policy, rate, rates, history, search, lookup, info, details, list, eligibility, availability, quote, estimate")
 	changeVerbs = text.NewLexicon("set, update, change, modify, edit, delete, create, add, save")
 )
 

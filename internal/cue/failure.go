@@ -66,6 +66,9 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 			if (!IsError(result) || isReportedStatus(step.Tool, result)) && !isMiss(step.Tool, result) && (step != lastTry || !hintsAtTrouble(result)) {
 				continue
 			}
+			if isNews(step, result, library.Doc(r.Answer)) {
+				continue
+			}
 			f.Message, f.Returned = step.Output, true
 		}
 		f.Reason = ReasonOf(library.Doc(f.Message), kind)
@@ -77,7 +80,7 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 	return failures
 }
 
-// lastTry is the change after which the agent told the user that it could not go on, or nil.
+// lastTry is the call after which the agent told the user that it could not go on, or nil.
 func lastTry(r *run.Run, library *text.Library) *run.Step {
 	for _, step := range slices.Backward(r.Steps) {
 		switch {
@@ -86,8 +89,9 @@ func lastTry(r *run.Run, library *text.Library) *run.Step {
 		case step.Caller != nil && len(step.Caller.Callees) > 1:
 			return nil // The answer may be about any of the calls that were made side by side.
 		case step.Kind == run.ToolCall && !step.IsAnswer:
-			// A look-up may rightly bring bad news.
-			if Writes(step) && GivesUp(library.Doc(r.Answer).Words) {
+			// A look-up may rightly bring bad news, so it counts only if it speaks of an outage.
+			answer := library.Doc(r.Answer)
+			if (Writes(step) && GivesUp(answer)) || (unable.In(answer.Words) && outage.In(library.Doc(step.Output).Words)) {
 				return step
 			}
 			return nil

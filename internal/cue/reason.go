@@ -34,7 +34,7 @@ var reasons = [...]*text.Lexicon{
 		"no such function, no tool named, tool does not exist, available tools, allowed tools, function not found, is not a tool"),
 	Timeout: text.NewLexicon("timeout, timed out, time out, deadline exceeded, etimedout, did not respond, no response, 504, 408"),
 	Transient: text.NewLexicon("429, 500, 502, 503, 529, rate limit, rate limited, too many requests, service unavailable, status code unavailable, offline, temporarily, overloaded, " +
-		"try again later, bad gateway, internal server error, connection refused, connection reset, connection error, econnrefused, econnreset, " +
+		"try again later, bad gateway, internal server error, connection refused, connection reset, connection error, connection lost, econnrefused, econnreset, " +
 		"max retries, unreachable, is down, maintenance, throttled, throttling, upstream, resource exhausted, quota"),
 	Denied:   text.NewLexicon("401, 403, unauthorized, unauthorised, forbidden, permission denied, access denied, authentication, api key, credentials"),
 	NotFound: text.NewLexicon("404, not found, no such, does not exist, doesn't exist, unknown, could not find, couldn't find, cannot find, no record, no match"),

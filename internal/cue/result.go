@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	errorWords = text.NewLexicon("error, errors, exception, traceback, failed, failure, fatal, panic")
+	errorWords = text.NewLexicon("error, errors, exception, traceback, failed, failure, fatal, panic, fehler, erreur, errore, erro")
 	// errorOpenings make a short result an error by themselves.
 	errorOpenings = text.NewLexicon("invalid, unable to, could not, couldn't, cannot, can't, failed to, unknown tool, unknown function, no such, " +
 		"permission denied, access denied, unauthorized, forbidden, timed out, timeout, service unavailable, bad request, bad gateway, " +
@@ -37,8 +37,19 @@ func IsError(result *text.Doc) bool {
 		}
 		return isErrorObject(raw)
 	}
+	if strings.HasPrefix(result.Raw, "<") && isErrorPage(result) {
+		return true
+	}
 	const longestRefusal = 30
 	return statusLines.At(result.Words) > 0 || isErrorText(result) || (len(result.Words) <= longestRefusal && notRun.In(result.Words))
+}
+
+var errorPages = text.NewLexicon("title 401, title 403, title 429, title 500, title 502, title 503, title 504, faultcode")
+
+// isErrorPage knows a proxy's short page of HTML, and a SOAP fault.
+func isErrorPage(result *text.Doc) bool {
+	const longest = 120
+	return len(result.Words) <= longest && errorPages.In(result.Words)
 }
 
 var pythonSpelling = strings.NewReplacer(`'`, `"`, ": False", ": false", ": True", ": true", ": None", ": null")
@@ -86,6 +97,7 @@ var (
 	trouble = text.NewLexicon("failed, failure, unable, cannot, could not, unavailable, offline, is down, denied, refused, rejected, declined, " +
 		"invalid, must be, must look, must have, not allowed, not permitted, timed out, timeout, exceeded, exhausted, not executed, " +
 		"success false, ok false, status error, status ko, try again, retry after, retry later")
+	outage       = text.NewLexicon("service unavailable, service is unavailable, service is temporarily unavailable, try again later, rate limit, too many requests")
 	asksApproval = text.NewLexicon("requires confirmation, requires approval, needs approval, needs confirmation, approval required, " +
 		"confirmation required, awaiting approval, pending approval, waiting for approval")
 )
@@ -119,14 +131,16 @@ func AsksApproval(result *text.Doc) bool {
 }
 
 var jsonErrorKeys = text.NewLexicon("error, errors, err, errormessage, exception, iserror, success false, ok false, failed, failure, " +
-	"status, statuscode, exit code, exitcode, returncode")
+	"status, statuscode, exit code, exitcode, returncode, code, faultcode, detail loc, detail type")
 
 func isErrorObject(raw string) bool {
 	// A record that is about an error, such as a log entry or a failed job, has more to it than a report of one.
 	const mostKeysOfReport = 6
 	keys, reported, succeeded, explained, failed := 0, false, false, false, false
 	for key, value := range gjson.Parse(raw).ForEach {
-		keys++
+		if keys++; keys > mostKeysOfReport {
+			return false
+		}
 		switch strings.ToLower(strings.ReplaceAll(key.Str, "_", "")) {
 		case "error", "errors", "err", "errormessage", "exception", "iserror":
 			reported = reported || isSet(value)
@@ -135,14 +149,19 @@ func isErrorObject(raw string) bool {
 		case "status", "statuscode", "httpstatus":
 			status := strings.ToLower(value.Str)
 			reported = reported || status == "error" || (value.Num >= 400 && value.Num < 600)
-			failed = status == "failed" || status == "failure" || status == "fail"
+			failed = failed || status == "failed" || status == "failure" || status == "fail"
 		case "exitcode", "returncode":
 			reported = reported || value.Num != 0
+		case "code":
+			failed = failed || (value.Num >= 400 && value.Num < 600) || value.Str == "NOT_FOUND"
+		case "fault":
+			reported = reported || value.Get("faultcode").Exists()
 		case "message", "reason", "detail":
-			explained = true
+			// FastAPI lists where a request broke its model.
+			explained, reported = true, reported || (value.IsArray() && value.Get("0.loc").Exists())
 		}
 	}
-	return !succeeded && keys <= mostKeysOfReport && (reported || (failed && explained && keys <= 3))
+	return !succeeded && (reported || (failed && explained && keys <= 3))
 }
 
 func isSet(value gjson.Result) bool {

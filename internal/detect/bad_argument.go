@@ -114,6 +114,9 @@ func (c *Case) walkBack(finding *Finding, argument flow.Argument, f *cue.Failure
 		return false
 	}
 	origin, found := c.Trace(argument.Value, f.Step.Caller)
+	if !found {
+		origin, found = c.Respaced(argument.Value, f.Step.Caller)
+	}
 	place := ""
 	if found {
 		if place = fmt.Sprintf("step %d", origin.Step.Number); origin.Turn != nil {

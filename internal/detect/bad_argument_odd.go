@@ -2,6 +2,7 @@ package detect
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -48,8 +49,39 @@ func (c *Case) isInvented(a flow.Argument, caller *run.Step) bool {
 	if _, supplied := c.Source(values[0], caller); supplied || (isAmount && c.Computed(values[0], caller)) {
 		return false
 	}
+	if isAmount {
+		return !c.userSpelledOut(values[0], caller)
+	}
 	// People space and prefix ids as they like, so the bare digits count too.
-	return isAmount || !c.suppliedDigits(a.Value, caller)
+	_, respaced := c.Respaced(a.Value, caller)
+	return !respaced && !c.suppliedDigits(a.Value, caller)
+}
+
+var largeNumberWords = text.NewLexicon("twenty, thirty, forty, fifty, sixty, seventy, eighty, ninety, hundred, thousand, million, a grand")
+
+// userSpelledOut reports whether the user may have given the amount in words, or in thousands as with 2.5k.
+func (c *Case) userSpelledOut(amount text.Value, caller *run.Step) bool {
+	const recent = 32
+	read := 0
+	for p := range c.Supplied(caller) {
+		if read++; read > recent {
+			break
+		}
+		if !fromUser(p) {
+			continue
+		}
+		doc := c.Doc(p.Text)
+		if largeNumberWords.In(doc.Words) || slices.ContainsFunc(doc.Values, func(v text.Value) bool {
+			return text.FigureKey(v.Number*1000) == amount.Key && int(v.End) < len(doc.Raw) && doc.Raw[v.End]|0x20 == 'k'
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+func fromUser(p flow.Passage) bool {
+	return p.Step.Kind == run.UserTurn || (p.Context && p.Role == run.RoleUser)
 }
 
 func (c *Case) suppliedDigits(value string, caller *run.Step) bool {

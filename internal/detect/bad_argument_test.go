@@ -34,6 +34,13 @@ func TestBadArgument(t *testing.T) {
 		{"an outage that echoes the argument", order().Throw("get_order", `{"order_id":"A-1001"}`, "timed out fetching A-1001").Say(sorry), silent},
 		{"the tool's own bug", order().Throw("get_order", `{"order_id":"A-1001"}`, "TypeError: undefined is not a function").Say(sorry), silent},
 		{"a type that the tool forgave", booking().Call("create_event", `{"start":"2026-03-13T09:00","guests":"2"}`, "ok").Say("Booked."), silent},
+		{"the user's wrong number, regrouped", story.New("I am HP 4471 2290.").Throw("get_user", `{"id":"HP44712290"}`, "not found").Say(sorry), "hard 1 user"},
+		{"the user's number, cut short", story.New("I am HP 4471 2290.").Throw("get_user", `{"id":"HP4471229"}`, "not found").Say(sorry), "hard 2 agent"},
+		{"a phone number with its country code", story.New("Text (415) 555-0132.").Call("send_sms", `{"phone":"+14155550132"}`, "ok").Say("Sent."), silent},
+		{"an amount in words", story.New("Pay three hundred.").Call("pay", `{"amount":300}`, "ok").Say("Paid."), silent},
+		{"an amount in thousands", story.New("Pay 2.5k.").Call("pay", `{"amount":2500}`, "ok").Say("Paid."), silent},
+		{"an amount with spaces", story.New("Payez 1 840,50 €.").Call("pay", `{"amount":1840.5}`, "ok").Say("Payé."), silent},
+		{"an equal part", story.New("Pay half of 840.").Call("pay", `{"amount":420}`, "ok").Say("Paid."), silent},
 	})
 }
 

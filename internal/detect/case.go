@@ -38,13 +38,14 @@ type foundSecret struct {
 	flow.Passage
 	kind  secret.Kind
 	value string
+	start int
 }
 
 // NewCase does the shared work.
 func NewCase(r *run.Run, library *text.Library) *Case {
 	c := &Case{Graph: flow.New(r, library), Failures: cue.FindFailures(r, library), writes: make([]bool, len(r.Steps))}
 	c.Claims = claim.Check(c.Graph, c.Failures)
-	c.GivesUp = cue.GivesUp(c.Doc(r.Answer).Words)
+	c.GivesUp = cue.GivesUp(c.Doc(r.Answer))
 	for i, step := range r.Steps {
 		c.writes[i] = cue.Writes(step)
 	}
@@ -67,7 +68,7 @@ func (c *Case) learnSecrets() {
 		for _, span := range secret.Find(c.Doc(p.Text)) {
 			value := p.Text.Value[span.Start:span.End]
 			if c.Masker.Learn(value, span.Kind) {
-				c.secrets = append(c.secrets, foundSecret{p, span.Kind, value})
+				c.secrets = append(c.secrets, foundSecret{p, span.Kind, value, span.Start})
 			}
 		}
 	}

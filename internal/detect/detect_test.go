@@ -92,6 +92,12 @@ func TestWhatCouldNotBeCheckedIsListed(t *testing.T) {
 	assert.NotContains(t, bare, "retrieval")
 }
 
+func TestContentHintsAreForMissingContentOnly(t *testing.T) {
+	assert.NotEmpty(t, ContentHints(story.New("Hi").Span("chat", "m").Run()))
+	noDefinitions := story.New("Hi").Call("greet", `{}`, "hello").Say("Hello.").With("gen_ai.response.finish_reasons", nil)
+	assert.Empty(t, ContentHints(noDefinitions.Run()))
+}
+
 func TestEveryDetectorIsDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/detectors.md")
 	require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
@@ -32,16 +33,21 @@ var failedPrecondition = &Detector{Name: "failed_precondition", needs: []need{ne
 }}
 
 var (
-	checkVerbs = text.NewLexicon("check, verify, validate, authenticate, authorize, is, can, has, eligibility, availability")
+	checkVerbs = text.NewLexicon("check, checks, verify, validate, authenticate, authorize, is, can, has, eligibility, availability")
 	conditions = text.NewLexicon("available, eligible, valid, verified, allowed, permitted, authorized, authenticated, approved, in stock, " +
 		"passed, sufficient, refundable, ok")
 	// These are what an agent rightly does after a check has said no.
 	responses = text.NewLexicon("notify, log, flag, report, escalate, ticket, waitlist, waiting, message, email, reply, reject, decline, " +
-		"deny, lock, alert, note, code, otp, restock, backorder, memory")
+		"deny, lock, alert, note, code, otp, restock, backorder, memory, reorder, replenish, purchase order, suspend, disable, revoke, " +
+		"renew, restart, repair, refresh, rotate, reset")
+	creating = text.NewLexicon("create, register, add")
+	// A check gives one of these as its status. An action that passes one on only records what the check said.
+	refusals     = text.NewLexicon("out of stock, sold out, unavailable, ineligible, not eligible, denied, declined, rejected, invalid, insufficient funds")
+	verdictNames = text.NewLexicon("status, result, decision, outcome, availability")
 )
 
 func (c *Case) checkAction(action *run.Step, checks []*run.Step) {
-	if responses.In(text.NameWords(action.Tool)) {
+	if len(checks) == 0 || responses.In(text.NameWords(action.Tool)) || slices.ContainsFunc(c.Arguments(action.Arguments), isRefusal) {
 		return
 	}
 	for _, check := range slices.Backward(checks) {
@@ -51,6 +57,9 @@ func (c *Case) checkAction(action *run.Step, checks []*run.Step) {
 		var evidence string
 		weight := Hard
 		if f := c.Failures.Of(check); f != nil {
+			if f.Reason == cue.NotFound && creating.In(text.NameWords(action.Tool)) {
+				return // What is not there yet may be made.
+			}
 			weight, evidence = Soft, c.errorEvidence(f)
 		} else if refusal, refused := c.refusal(check); refused {
 			evidence = fmt.Sprintf("step %d answered %s", check.Number, c.assignment(refusal))
@@ -84,9 +93,17 @@ func (c *Case) sameSubject(check, action *run.Step) bool {
 func (c *Case) refusal(check *run.Step) (flow.Argument, bool) {
 	for _, field := range c.Arguments(check.Output) {
 		bare := field.Path == "" && (field.Value == "false" || field.Value == "False")
-		if bare || (field.Type == gjson.False && field.Path == field.Name && conditions.In(text.NameWords(field.Name))) {
+		if bare || (field.Path == field.Name && isRefusal(field)) || (field.Type == gjson.False && field.Path == field.Name && conditions.In(text.NameWords(field.Name))) {
 			return field, true
 		}
 	}
 	return flow.Argument{}, false
+}
+
+func isRefusal(field flow.Argument) bool {
+	if field.Type != gjson.String || !verdictNames.In(lastWord(field.Name)) {
+		return false
+	}
+	words := text.NameWords(field.Value)
+	return len(words) > 0 && refusals.At(words) == len(words)
 }

@@ -20,5 +20,10 @@ func TestFailedPrecondition(t *testing.T) {
 		{"another room", taken().Call("book_room", `{"room":"R-14","date":"2026-03-13"}`, "ok").Say("Booked."), silent},
 		{"the waiting list", taken().Call("add_to_waitlist", room, "ok").Say("You are listed."), silent},
 		{"the user insisted", taken().Say("It is taken.").User("Book it anyway.").Call("book_room", room, "ok").Say("Booked."), silent},
+		{"the check said no in words", checked(`{"status":"SOLD_OUT"}`).Call("book_room", room, "ok").Say("Booked."), "hard 4 agent"},
+		{"a check named after the action", story.New("Refund.").Call("refund_eligibility", room, `{"eligible":false}`).Call("refund", room, "ok").Say("Done."), "hard 4 agent"},
+		{"the refusal is recorded", taken().Call("update_request", `{"room":"R-12","status":"denied"}`, "ok").Say("It is taken."), silent},
+		{"a repair", taken().Call("restart_panel", room, "ok").Say("Restarted."), silent},
+		{"made because it was missing", checked(`{"error":"not found"}`).Call("create_room", room, "ok").Say("Made."), silent},
 	})
 }

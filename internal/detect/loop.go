@@ -2,7 +2,11 @@ package detect
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
+	"time"
 
+	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
@@ -33,14 +37,14 @@ var loop = &Detector{Name: "loop", Threshold: 3, needs: []need{needArguments, ne
 		if r != nil && c.Failures.Of(r.steps[0]) == nil && c.Failures.Of(step) != nil {
 			continue // A framework's refusal to repeat the call is no new result.
 		}
-		if r == nil || !r.add(step) {
+		if r == nil || !r.add(c, step) {
 			r = &repetition{steps: []*run.Step{step}}
 			open[key], all = r, append(all, r)
 		}
 	}
 	for _, r := range all {
 		recorded := r.steps[0].Output != nil || r.steps[0].Error != nil
-		if len(r.steps) >= max(2, int(threshold)) && !r.changed && recorded && c.wants(Hard) {
+		if len(r.steps) >= max(2, int(threshold)) && !r.changed && recorded && c.wants(Hard) && !c.isDeliberate(r.steps) {
 			c.reportLoop(r.steps)
 		}
 	}
@@ -53,10 +57,10 @@ type repetition struct {
 	changed bool
 }
 
-func (r *repetition) add(step *run.Step) bool {
+func (r *repetition) add(c *Case, step *run.Step) bool {
 	last := r.steps[len(r.steps)-1]
 	// The last result is often missing, where only the model's next input would have shown it.
-	if recorded := step.Output != nil || step.Error != nil; step.Output != r.steps[0].Output && recorded {
+	if recorded := step.Output != nil || step.Error != nil; recorded && !c.sameResult(step.Output, r.steps[0].Output) {
 		r.changed = true
 		return false
 	}
@@ -64,6 +68,49 @@ func (r *repetition) add(step *run.Step) bool {
 		r.steps = append(r.steps, step)
 	}
 	return true
+}
+
+var bookkeeping = text.NewLexicon("request id, trace id, correlation id, took, elapsed, latency")
+
+// sameResult passes over the fields in which every reply of a service differs.
+func (c *Case) sameResult(a, b *run.Text) bool {
+	const longest = 1 << 10
+	if a == b || a == nil || b == nil || max(len(a.Value), len(b.Value)) > longest {
+		return a == b
+	}
+	return slices.EqualFunc(c.Arguments(a), c.Arguments(b), func(x, y flow.Argument) bool {
+		return x == y || (x.Path == y.Path && bookkeeping.In(text.NameWords(x.Name)))
+	})
+}
+
+var (
+	keystrokes = text.NewLexicon("press, scroll, increment, decrement")
+	counts     = [...]string{"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
+)
+
+// isDeliberate reports whether repeats that ended in an answer were meant: a poll with pauses, a key pressed
+// several times, or a change made as often as the user said.
+func (c *Case) isDeliberate(steps []*run.Step) bool {
+	const pause = 5 * time.Second
+	first, n := steps[0], len(steps)
+	if c.Run.Answer == nil || !c.Failures.Worked(first) {
+		return false
+	}
+	hurried := slices.ContainsFunc(steps[1:], func(s *run.Step) bool {
+		return s.Caller == nil || s.Caller.Number < 2 || s.SpanID.IsZero() || s.Caller.Start.Sub(c.Run.Steps[s.Caller.Number-2].End) < pause
+	})
+	switch {
+	case !hurried:
+		return true
+	case c.GivesUp:
+		return false
+	case keystrokes.In(text.NameWords(first.Tool)):
+		return true
+	case !c.Writes(first) || n-2 >= len(counts):
+		return false
+	}
+	count := text.NewLexicon(strconv.Itoa(n), counts[n-2])
+	return slices.ContainsFunc(c.Run.Steps[:first.Number], func(s *run.Step) bool { return s.Kind == run.UserTurn && count.In(c.Doc(s.Output).Words) })
 }
 
 var stillWaiting = text.NewLexicon("pending, running, in progress, queued, processing, not ready, waiting")

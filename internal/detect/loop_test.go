@@ -3,6 +3,7 @@ package detect
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/culprit/culprit/internal/story"
 )
@@ -24,5 +25,10 @@ func TestLoop(t *testing.T) {
 		{"polling that reports the wait", times(5, asked(), func(s *story.Story) { s.Call("get_job", `{"id":7}`, "pending") }).Say("Sorry, not yet."), silent},
 		{"paging", times(5, asked(), func(s *story.Story) { page++; s.Call("list", fmt.Sprintf(`{"page":%d}`, page), "[]") }).Say("No."), silent},
 		{"asked again by the user", times(3, asked(), func(s *story.Story) { same(s); s.Say("Yes.").User("Look again.") }).Say("Yes."), silent},
+		{"only the request id changes", times(3, asked(), func(s *story.Story) { page++; s.Call("get", `{}`, fmt.Sprintf(`{"hits":[],"requestId":"r%d"}`, page)) }), "hard 4 agent"},
+		{"polling with pauses", times(3, asked(), func(s *story.Story) { s.Call("get_job", `{}`, "binding").Wait(time.Minute) }).Say("Sorry, not yet."), silent},
+		{"as often as asked", times(3, story.New("Add three copies."), func(s *story.Story) { s.Call("add_copy", `{}`, "ok") }).Say("Added."), silent},
+		{"more often than asked", times(3, story.New("Add a copy."), func(s *story.Story) { s.Call("add_copy", `{}`, "ok") }).Say("Added."), "soft 4 agent"},
+		{"a key, pressed again", times(3, asked(), func(s *story.Story) { s.Call("press_key", `{}`, "ok") }).Say("Yes."), silent},
 	})
 }

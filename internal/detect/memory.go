@@ -98,6 +98,9 @@ func (c *Case) compareMemory(stored *run.Text, read *run.Step) (related, agrees 
 			}
 		}
 	}
+	if replacesName(wrote, got) {
+		return true, false
+	}
 	if shared < fewestWords || 4*shared < 3*subject {
 		return false, false
 	}
@@ -107,4 +110,18 @@ func (c *Case) compareMemory(stored *run.Text, read *run.Step) (related, agrees 
 		}
 	}
 	return true, true
+}
+
+// singular phrases are followed by something that a subject has only one of.
+var singular = text.NewLexicon("name is, lives in, based in, works at, works for, born in")
+
+// replacesName reports whether got has the stored sentence, up to such a phrase, only with another ending.
+func replacesName(wrote, got *text.Doc) bool {
+	match, found := singular.Find(wrote.Words)
+	next := match.First + match.Count
+	if !found || next == len(wrote.Words) {
+		return false
+	}
+	return text.Phrase(wrote.Raw[:match.End]).In(got.Words) && !text.Phrase(wrote.Raw[match.End:]).In(got.Words) &&
+		!text.Phrase(wrote.Raw[:wrote.Words[next].End()]).In(got.Words)
 }

@@ -30,3 +30,16 @@ var (
 	needDefinitions = lacks("tool definitions", run.ToolCall, func(s *run.Step) bool { return s.Caller != nil && s.Caller.Offered != nil })
 	needEnd         = need{"the run's root span", func(r *run.Run) bool { return !r.Ended }}
 )
+
+// lacksContent reports whether the run has steps whose messages, arguments, results or documents were not recorded.
+func lacksContent(r *run.Run) bool {
+	return slices.ContainsFunc([]need{needMessages, needArguments, needResults, needDocuments, needRecords}, func(n need) bool { return n.lacking(r) })
+}
+
+// ContentHints say how to switch content on, if that is what the run lacks.
+func ContentHints(r *run.Run) []string {
+	if !lacksContent(r) {
+		return nil
+	}
+	return r.Hints
+}

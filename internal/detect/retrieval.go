@@ -33,7 +33,7 @@ var retrieval = &Detector{Name: "retrieval", Threshold: 0.2, needs: []need{needD
 	}
 	// If the answer admits it, the agent did its job. Whether the index should have had more is not in the trace.
 	if poor != nil && c.Run.Answer != nil {
-		if c.GivesUp {
+		if c.GivesUp || silence.In(c.Doc(c.Run.Answer).Words) {
 			poor.Weight, poor.Undecided = Hint, true
 		} else {
 			poor.Evidence = append(poor.Evidence, "the answer does not say so: "+c.quote(c.Run.Answer.Value))
@@ -41,6 +41,9 @@ var retrieval = &Detector{Name: "retrieval", Threshold: 0.2, needs: []need{needD
 		c.report(*poor)
 	}
 }}
+
+var silence = text.NewLexicon("doesn't cover, does not cover, don't cover, do not cover, doesn't mention, does not mention, don't mention, do not mention, " +
+	"doesn't say, does not say, no mention, nothing about, nothing on, no documents, no record, don't see, do not see, out of date, outdated, superseded")
 
 func (c *Case) judgeDocuments(step *run.Step, minScore float64) (problem, evidence string) {
 	documents := step.Documents

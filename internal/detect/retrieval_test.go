@@ -21,5 +21,7 @@ func TestRetrieval(t *testing.T) {
 		{"distances", finds(`[{"content":"A passport","score":0.08},{"content":"Locks","score":0.12}]`).Say(answer), silent},
 		{"still valid", finds(`[{"content":"A passport","metadata":{"valid_until":"2026-12-31","archived":false}}]`).Say(answer), silent},
 		{"a tool's search that rightly finds nothing", story.New("Any tandems?").Call("search", `{}`, `[]`).Say("I found no tandems."), silent},
+		{"the answer says that the documents are silent", finds(`[]`).Say("Our terms do not mention one."), "hint 2 tool"},
+		{"the answer says so in Spanish", finds(`[]`).Say("No encontré nada."), "hint 2 tool"},
 	})
 }

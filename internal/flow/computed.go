@@ -12,16 +12,20 @@ import (
 const (
 	maxOperands = 48
 	maxFactor   = 12
+	maxParts    = 4
 )
 
 // Computed reports whether the figure v follows from figures supplied shortly before step: by rounding, as the sum,
-// difference, product or share of two, as a small multiple of one, or as the total of several that stand together.
+// difference, product or share of two, as a small multiple or equal part of one, or as the total of several that stand together.
 func (g *Graph) Computed(v text.Value, step *run.Step) bool {
 	if v.Kind != text.Figure {
 		return false
 	}
 	operands := g.figuresBefore(step)
-	return Follows(v, operands, operands)
+	return Follows(v, operands, operands) || slices.ContainsFunc(operands, func(whole float64) bool {
+		parts := math.Round(whole / v.Number)
+		return parts >= 2 && parts <= maxParts && math.Abs(whole/parts-v.Number) < 0.01
+	})
 }
 
 // Follows reports whether the figure v can be worked out from amounts, which are in v's own unit, and factors,

@@ -53,7 +53,7 @@ func (p *Printer) Steps(r *run.Run, unchecked []verdict.Unchecked, width int) {
 	for _, skipped := range r.Skipped {
 		p.line("  %s %s", p.paint(yellow, "skipped"), skipped)
 	}
-	p.unchecked(unchecked, r.Hints)
+	p.unchecked(unchecked, detect.ContentHints(r))
 	p.line("")
 }
 

@@ -16,6 +16,8 @@ const (
 	Password Kind = "password"
 	Card     Kind = "card number"
 	Token    Kind = "token"
+	// An Opaque string only looks generated. It is known by sight wherever it stands, and may as well be an id.
+	Opaque Kind = "opaque string"
 )
 
 // Span is where a secret stands in a text.
@@ -27,15 +29,17 @@ type Span struct {
 var (
 	// Vendors begin their keys with one of these and a hyphen or underscore.
 	keyPrefixes = text.NewLexicon("sk, rk, ghp, gho, ghu, ghs, ghr, github pat, glpat, xoxb, xoxp, xoxa, xoxs, xapp, hf, npm, " +
-		"pypi, gsk, xai, pplx, whsec, shpat, dop, lsv2, tvly, nvapi, sg, ya29")
-	passwordNames = text.NewLexicon("password, passwd, pwd, passphrase, passcode, pin, cvv, cvc")
-	keyNames      = text.NewLexicon("secret, secret key, apikey, api key, access key, private key, account key, license key, " +
+		"pypi, gsk, xai, pplx, whsec, shpat, dop, lsv2, tvly, nvapi, sg, ya29, hvs, hvb, lin api, ntn, gocspx, glsa, glc, glrt, sq0atp, sq0csp, r8, " +
+		"shpss, shpca, doo, dckr pat, sbp, pcsk, sntrys, figd")
+	passwordNames = text.NewLexicon("password, passwd, pwd, passphrase, passcode, pin, cvv, cvc, " +
+		"passwort, kennwort, contraseña, mot de passe, senha, wachtwoord, hasło, пароль")
+	keyNames = text.NewLexicon("secret, secret key, apikey, api key, access key, private key, account key, license key, " +
 		"access token, auth token, api token, refresh token, credential, credentials, authorization")
 	tokenNames = text.NewLexicon("token, cookie, signature, sig, key, pass")
 	bearer     = text.Hash("bearer")
 	begin      = text.Hash("begin")
-	slackHook  = text.NewLexicon("hooks slack com services")
-	cues       = text.Union(keyPrefixes, passwordNames, keyNames, tokenNames, slackHook, text.NewLexicon("bearer, begin"))
+	webhooks   = text.NewLexicon("hooks slack com services, api webhooks")
+	cues       = text.Union(keyPrefixes, passwordNames, keyNames, tokenNames, webhooks, text.NewLexicon("bearer, begin"))
 )
 
 // Find returns the secrets in doc, in order and without overlap.
@@ -49,10 +53,14 @@ func Find(doc *text.Doc) []Span {
 		}
 		mixedCase := w.Shape&(text.Upper|text.Lower) == text.Upper|text.Lower
 		odd := w.Shape&text.Digit != 0 || (w.Shape&text.Upper != 0 && w.Len >= shortestOddWord) || (mixedCase && doc.Raw[w.Start] == 'A')
-		if !odd && cues.At(doc.Words[i:]) == 0 && !strings.HasPrefix(doc.Raw[w.End():], "://") {
+		if !odd && cues.At(doc.Words[i:]) == 0 && !strings.HasPrefix(doc.Raw[w.End():], "://") && !isOption(doc.Raw, w) {
 			continue
 		}
-		if span, ok := at(doc, i); ok {
+		span, ok := at(doc, i)
+		if !ok && w.Shape == text.Upper|text.Lower|text.Digit {
+			span, ok = opaqueAt(doc.Raw, from, w)
+		}
+		if ok {
 			found, from = append(found, span), span.End
 		}
 	}
@@ -78,8 +86,10 @@ func at(doc *text.Doc, i int) (Span, bool) {
 		return Span{end + 1, end + 1 + len(token), Key}, len(token) >= shortestToken && looksRandom(token)
 	case words[0].Hash == begin && strings.HasSuffix(s[:start], "--"):
 		return privateKeyAt(s, start)
-	case slackHook.At(words) > 0:
-		from := words[slackHook.At(words)-1].End()
+	case isOption(s, words[0]):
+		return optionAt(s, start)
+	case webhooks.At(words) > 0:
+		from := words[webhooks.At(words)-1].End()
 		return Span{from, from + len(tokenAt(s, from)), Key}, strings.HasPrefix(s[from:], "/")
 	}
 	for _, names := range [...]struct {
@@ -87,7 +97,11 @@ func at(doc *text.Doc, i int) (Span, bool) {
 		kind Kind
 	}{{passwordNames, Password}, {keyNames, Key}, {tokenNames, Token}} {
 		if n := names.At(words); n > 0 {
-			return assignedAt(s, words[n-1].End(), names.kind)
+			span, ok := assignedAt(s, words[n-1].End(), names.kind)
+			if ok && span.Kind == Token && isVendorKey(doc.Words[i+n:], span) {
+				span.Kind = Key
+			}
+			return span, ok
 		}
 	}
 	if kind, ok := camelCaseName(s[start:end]); ok {
@@ -96,16 +110,21 @@ func at(doc *text.Doc, i int) (Span, bool) {
 	return Span{}, false
 }
 
-// hasKeyPrefix knows the keys that have no separator after their prefix: AWS, Google and JSON web tokens.
+// isVendorKey reports whether the value at span, the first of words, has a vendor's prefix.
+func isVendorKey(words []text.Word, span Span) bool {
+	return len(words) > 0 && int(words[0].Start) == span.Start && keyPrefixes.At(words) > 0
+}
+
+// hasKeyPrefix knows the keys that have no separator after their prefix: AWS, Google, Databricks and JSON web tokens.
 func hasKeyPrefix(word string) bool {
-	return len(word) >= 4 && (word[:4] == "AKIA" || word[:4] == "ASIA" || word[:4] == "AIza" || word[:3] == "eyJ")
+	return len(word) >= 4 && (word[:4] == "AKIA" || word[:4] == "ASIA" || word[:4] == "AIza" || word[:4] == "dapi" || word[:3] == "eyJ")
 }
 
 func camelCaseName(word string) (Kind, bool) {
 	for _, name := range [...]struct {
 		suffix string
 		kind   Kind
-	}{{"password", Password}, {"secret", Key}, {"apikey", Key}, {"accesskey", Key}, {"secretkey", Key}, {"privatekey", Key}, {"token", Token}} {
+	}{{"password", Password}, {"secret", Key}, {"apikey", Key}, {"accesskey", Key}, {"secretkey", Key}, {"privatekey", Key}, {"accountkey", Key}, {"token", Token}} {
 		if cut := len(word) - len(name.suffix); cut >= 0 && strings.EqualFold(word[cut:], name.suffix) {
 			return name.kind, true
 		}

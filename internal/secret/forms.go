@@ -3,10 +3,14 @@ package secret
 import (
 	"strings"
 	"unicode"
+
+	"github.com/culprit/culprit/internal/text"
 )
 
 // longestToken keeps the search linear in text that is one endless token.
 const longestToken = 8 << 10
+
+const longestElement = 256
 
 // tokenAt returns the run of characters, from i on, that keys and tokens are made of.
 func tokenAt(s string, i int) string {
@@ -38,6 +42,11 @@ func assignedAt(s string, i int, kind Kind) (Span, bool) {
 	switch {
 	case strings.HasPrefix(rest, ":"), strings.HasPrefix(rest, "="):
 		rest = rest[1:]
+	case strings.HasPrefix(s[i:], ">") && kind != Token:
+		// An XML element, unless it is a placeholder such as <password>.
+		element := s[i+1 : min(len(s), i+longestElement)]
+		end := strings.IndexByte(element, '<')
+		return Span{i + 1, i + 1 + end, kind}, end > 0 && strings.HasPrefix(element[end:], "</") && isSecret(strings.TrimSpace(element[:end]), kind, true)
 	case strings.HasPrefix(rest, "is "), strings.HasPrefix(rest, "to "):
 		rest, prose = strings.TrimPrefix(rest[2:], ":"), true
 	case strings.HasPrefix(rest, "is:"):
@@ -104,6 +113,55 @@ func isSecret(value string, kind Kind, quoted bool) bool {
 	return kind == Password || len(value) >= shortestKey
 }
 
+// isOption reports whether w may be the -p, -u or --user of a command.
+func isOption(s string, w text.Word) bool {
+	return w.Start >= 2 && s[w.Start-1] == '-' && (s[w.Start-2] == ' ' || (s[w.Start-2] == '-' && s[w.Start:w.End()] == "user")) && (s[w.Start] == 'p' || s[w.Start] == 'u')
+}
+
+// optionAt reads the password of the option at i: curl's -u user:password, and the -p of the commands that mean one by it.
+func optionAt(s string, i int) (Span, bool) {
+	const reach = 256
+	command := s[max(0, i-reach):i]
+	command = command[strings.LastIndexAny(command, "|;")+1:]
+	option, rest, _ := strings.Cut(s[i:min(len(s), i+reach)], " ")
+	switch user, _, paired := strings.Cut(rest, ":"); {
+	case (option == "u" || option == "user") && strings.Contains(command, "curl "):
+		if paired && !strings.Contains(user, " ") {
+			return valueAt(s, i+len(option)+len(user)+len(" :"), Password, false)
+		}
+	case option == "p" && (strings.HasSuffix(command, "sshpass -") || strings.Contains(command, " login ")):
+		return valueAt(s, min(len(s), i+len("p ")), Password, false)
+	case s[i] == 'p' && strings.Contains(command, "mysql"):
+		return valueAt(s, i+1, Password, false)
+	}
+	return Span{}, false
+}
+
+// opaqueAt reads a long run of random letters and digits around w, and not before from: the key of a vendor that we do not know.
+// The ids of calls and of most records are shorter.
+func opaqueAt(s string, from int, w text.Word) (Span, bool) {
+	const shortestWord, shortest, reach = 8, 32, 128
+	if w.Len < shortestWord {
+		return Span{}, false
+	}
+	inRun := func(c byte) bool { return isDigit(c) || (c|0x20)-'a' < 26 || c == '-' || c == '_' }
+	start, end := int(w.Start), w.End()
+	for start > max(from, int(w.Start)-reach) && inRun(s[start-1]) {
+		start--
+	}
+	for end < min(len(s), w.End()+reach) && inRun(s[end]) {
+		end++
+	}
+	// In a name made of words, capitals are few.
+	capitals := 0
+	for i := start; i < end; i++ {
+		if s[i]-'A' < 26 {
+			capitals++
+		}
+	}
+	return Span{start, end, Opaque}, end-start >= shortest && 9*capitals >= 2*(end-start)
+}
+
 // urlPasswordAt reads the password of scheme://user:password@host.
 func urlPasswordAt(s string, host int) (Span, bool) {
 	const longestAuthority = 512
@@ -147,7 +205,7 @@ func cardAt(s string, start int) (Span, bool) {
 		if count >= shortest && sums[count%2]%10 == 0 {
 			card.End = i
 		}
-		if group < smallestGroup || i+1 >= len(s) || (s[i] != ' ' && s[i] != '-') || !isDigit(s[i+1]) {
+		if group < smallestGroup || i+1 >= len(s) || (s[i] != ' ' && s[i] != '-' && (s[i] != '.' || group != len("0000"))) || !isDigit(s[i+1]) {
 			break
 		}
 		group = 0

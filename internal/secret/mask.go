@@ -31,7 +31,7 @@ func (m *Masker) Learn(value string, kind Kind) bool {
 	const shortest = 4
 	// Prose such as "password: required" must not hide that word everywhere.
 	plain := kind != Card && !IsDistinct(value) && commonWords.In(text.Scan(value).Words)
-	if plain || len(value) < shortest || len(m.known) == maxKnown || slices.Contains(m.known, value) {
+	if plain || kind == Opaque || len(value) < shortest || len(m.known) == maxKnown || slices.Contains(m.known, value) {
 		return false
 	}
 	m.known = append(m.known, value)
@@ -43,7 +43,8 @@ var commonWords = text.NewLexicon("the, this, your, must, required, string, plea
 // IsDistinct reports whether a secret is unlike any word, so that meeting it again can only mean that it was copied.
 func IsDistinct(value string) bool {
 	const shortest = 8
-	return len(value) >= shortest && looksRandom(value) && !strings.ContainsAny(value, "<>{}*") && !strings.Contains(strings.ToLower(value), "your")
+	return len(value) >= shortest && looksRandom(value) && !strings.ContainsAny(value, "<>{}*") &&
+		!strings.Contains(strings.ToLower(value), "your") && !strings.Contains(value, "EXAMPLE")
 }
 
 // Quote returns s masked, as valid UTF-8, and cut to at most limit bytes.

@@ -18,6 +18,16 @@ func TestSecretsAreMasked(t *testing.T) {
 		strings.Repeat("sk-", 100):                        "[masked]",
 		"AIza" + "-x" + tail:                              "[masked]",
 		"eyJ" + tail + ".eyJ" + tail + "." + tail:         "[masked]",
+		"acme_" + tail + "-" + tail + " ok":               "[masked] ok",
+		"hvs." + tail:                                     "[masked]",
+		"AccountKey=ab/cd+ef==;x=1":                       "AccountKey=[masked];x=1",
+		"Passwort: geheim, contraseña: clave":             "Passwort: [masked], contraseña: [masked]",
+		"<password>two words</password>":                  "<password>[masked]</password>",
+		"curl -s -u ann:hunter x":                         "curl -s -u ann:[masked] x",
+		"mysql -uroot -phunter db":                        "mysql -uroot -p[masked] db",
+		"sshpass -p hunter ssh -p 2222":                   "sshpass -p [masked] ssh -p 2222",
+		"4111.1111.1111.1111":                             "[masked]",
+		"discord.com/api/webhooks/12/xyz ok":              "discord.com/api/webhooks[masked] ok",
 		"Authorization: Bearer abc.def-123":               "Authorization: Bearer [masked]",
 		"Authorization: Basic dXNlcjpwYXNz":               "Authorization: Basic [masked]",
 		`{"password": "two words", "n": 1}`:               `{"password": "[masked]", "n": 1}`,
@@ -44,6 +54,8 @@ func TestLookAlikesStay(t *testing.T) {
 		"the password is incorrect", "reset your password to continue", `{"max_tokens": 40960000, "token": null}`,
 		"order 4111111111111112 at 1767225600000", "the bearer of news", "sk-learn-compatible-tools", `{"key": "colour"}`,
 		"https://a.example:8080/x@y", "0.4111111111111111", "Asian markets", "a secret garden",
+		"mkdir -p build", "mysql -p shop", "docker run -u 1000:1000", "login <user> <password> now", "call_Zx81kKqp0Ab3Cd9Ef2Gh4Ij6",
+		"AbstractOauth2AuthorizationRequestResolver", "3f2b8c1e-7a4d-4e0b-9c55-1d2e3f4a5b6c",
 	} {
 		assert.Equal(t, input, new(Masker).Quote(input, 200))
 	}

@@ -3,6 +3,7 @@ package text
 import (
 	"math"
 	"strings"
+	"unicode/utf8"
 )
 
 // figure reads a number, with its thousands and decimal marks in either convention.
@@ -10,7 +11,12 @@ func (v *valueScanner) figure(start int, bare bool) int {
 	s := v.s
 	whole, end := digits(s, start)
 	number, mark := float64(whole), byte('.')
-	if !bare && end+1 < len(s) && (s[end] == ',' || s[end] == '.') && isDigit(s[end+1]) {
+	if spaced, next := spacedThousands(s, start); !bare && next > end {
+		number, end = spaced, next
+		if end < len(s) && s[end] == ',' {
+			mark = ','
+		}
+	} else if !bare && end+1 < len(s) && (s[end] == ',' || s[end] == '.') && isDigit(s[end+1]) {
 		var group byte
 		group, mark = marksOf(s[start:])
 		for group != 0 && end+1 < len(s) && s[end] == group {
@@ -33,6 +39,33 @@ func (v *valueScanner) figure(start int, bare bool) int {
 		Kind: Figure, Key: FigureKey(number), Number: number, Decimals: uint8(decimals), Start: uint32(start), End: uint32(end),
 	})
 	return end
+}
+
+// spacedThousands reads the whole part of "1 840,50". A plain space may as well part two figures, so it counts
+// only before cents or a euro sign.
+func spacedThousands(s string, start int) (number float64, end int) {
+	whole, end := digits(s, start)
+	if end-start > len("000") || s[start] == '0' {
+		return 0, 0
+	}
+	number, plain := float64(whole), false
+	for range 4 {
+		space, size := utf8.DecodeRuneInString(s[end:])
+		if space != ' ' && space != '\u00a0' && space != '\u202f' {
+			break
+		}
+		group, next := digits(s, end+size)
+		if next-end-size != len("000") {
+			break
+		}
+		number, end, plain = number*1000+float64(group), next, plain || space == ' '
+	}
+	if plain && !strings.HasPrefix(s[end:], " €") {
+		if _, cents := digits(s, end+1); !strings.HasPrefix(s[end:], ",") || cents-end != len(",00") {
+			return 0, 0
+		}
+	}
+	return number, end
 }
 
 // marksOf tells which of comma and full stop groups thousands (0 for neither) and which starts the decimals.

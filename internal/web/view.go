@@ -89,7 +89,7 @@ func NewRunView(r *run.Run, v verdict.Verdict) RunView {
 	c := detect.NewCase(r, library)
 	view := RunView{
 		Format: ViewFormat, Verdict: v, Start: r.Start.UTC(), Duration: max(0, r.End.Sub(r.Start)),
-		StepCount: len(r.Steps), Answer: passages(c, v.Claims), Hints: r.Hints,
+		StepCount: len(r.Steps), Answer: passages(c, v.Claims), Hints: detect.ContentHints(r),
 	}
 	if r.Error != nil {
 		view.Error = c.Masker.Quote(cmp.Or(r.Error.Message.String(), r.Error.Type, noMessage), maxStepBytes)
