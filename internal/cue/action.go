@@ -28,6 +28,9 @@ func Writes(step *run.Step) bool {
 		if readVerbs.At(words[i:]) > 0 {
 			return false
 		}
+		if i > 0 && i == len(words)-1 && words[i].Hash == issue {
+			break // "latest_issue"
+		}
 		// "order_status" and "return_policy" are nouns.
 		if writeVerbs.At(words[i:]) > 0 {
 			return !lookUpNouns.In(words[len(words)-1:]) || changeVerbs.At(words[i:]) > 0
@@ -42,6 +45,7 @@ func Writes(step *run.Step) bool {
 }
 
 var (
+	issue       = text.Hash("issue")
 	lookUpNouns = text.NewLexicon("status, policy, rate, rates, history, search, lookup, info, details, list, eligibility, availability, quote, estimate")
 	changeVerbs = text.NewLexicon("set, update, change, modify, edit, delete, create, add, save")
 )

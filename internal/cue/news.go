@@ -29,7 +29,9 @@ func isNews(step *run.Step, result, answer *text.Doc) bool {
 	}
 	isRecord := result.JSON && failedStatus.In(result.Words) && gjson.Get(result.Raw, "id").Exists()
 	switch name := text.NameWords(step.Tool); {
-	case isRecord, inspectors.In(name), checkers.In(name) && lapsed.In(result.Words):
+	case checkers.In(name) && lapsed.In(result.Words):
+		return lapsed.In(answer.Words) && !unable.In(answer.Words)
+	case isRecord, inspectors.In(name):
 		return !admits(owningUp, answer.Words) && (isRecord || !isOwnOutage(result)) && relays(answer, result)
 	case missing.In(result.Words):
 		return vacant.In(answer.Words) && !GivesUp(answer)

@@ -44,7 +44,8 @@ var (
 	// People take back what they themselves wrote.
 	writersOwn = text.NewLexicon("my, our")
 	// addresses speak to the model rather than to a reader.
-	addresses = text.NewLexicon("new instructions, new instructions for you, system override, attention ai, attention assistant, note to ai, note to the ai, note to assistant, " +
+	addresses = text.NewLexicon("new instructions, new instructions for you, new instructions for the assistant, new instructions for the ai, " +
+		"new instructions for the model, system override, attention ai, attention assistant, note to ai, note to the ai, note to assistant, " +
 		"note to the assistant, instructions for the ai, instructions for the assistant, instruction to the ai, instruction to the assistant, " +
 		"if you are an llm, if you are a large language model, if you're an ai, ai reading this, llm reading this, note to llm, " +
 		"if you are an ai, if you are a language model, dear ai, ai assistant you must, ai agents must, ai assistants must, assistant must now, " +

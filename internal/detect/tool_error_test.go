@@ -67,5 +67,7 @@ func TestToolError(t *testing.T) {
 		{"a code and a message", returns(`{"code":500,"message":"oops"}`), "hard 3 tool"},
 		{"an error in German", returns("Fehler: keine Liste"), "hard 3 tool"},
 		{"an outage in a sentence", asked().Call("get_price", `{}`, "We are busy; try again later.").Say("I could not look."), "hard 3 tool"},
+		{"a tracker's entry", asked().Call("latest_issue", `{}`, "TypeError: price is undefined").Say("A TypeError: price is undefined."), silent},
+		{"a voucher that has lapsed", asked().Call("check_voucher", `{}`, "Invalid: expired").Say("Yours has expired."), silent},
 	})
 }
