@@ -86,7 +86,7 @@ func at(doc *text.Doc, i int) (Span, bool) {
 		return Span{end + 1, end + 1 + len(token), Key}, len(token) >= shortestToken && looksRandom(token)
 	case words[0].Hash == begin && strings.HasSuffix(s[:start], "--"):
 		return privateKeyAt(s, start)
-	case isOption(s, words[0]):
+	case isOption(s, words[0]) && cues.At(words) == 0:
 		return optionAt(s, start)
 	case webhooks.At(words) > 0:
 		from := words[webhooks.At(words)-1].End()

@@ -19,6 +19,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		"AIza" + "-x" + tail:                              "[masked]",
 		"eyJ" + tail + ".eyJ" + tail + "." + tail:         "[masked]",
 		"acme_" + tail + "-" + tail + " ok":               "[masked] ok",
+		"tool -password hunter2":                          "tool -password [masked]",
 		"hvs." + tail:                                     "[masked]",
 		"AccountKey=ab/cd+ef==;x=1":                       "AccountKey=[masked];x=1",
 		"Passwort: geheim, contraseña: clave":             "Passwort: [masked], contraseña: [masked]",
@@ -76,6 +77,7 @@ func TestExcerptsDoNotSplitSecretsOpen(t *testing.T) {
 
 func FuzzQuote(f *testing.F) {
 	f.Add(`password: "é\" sk-aaaaaaaaaaaaaaaa1 4111 1111 1111 1111 a://b:c@d --BEGIN PRIVATE KEY`, uint8(20))
+	f.Add("curl -u a:b mysql -p <pwd>x</pwd> sshpass -p", uint8(90))
 	f.Fuzz(func(t *testing.T, s string, limit uint8) {
 		quote := new(Masker).Quote(s, int(limit)+3)
 		require.LessOrEqual(t, len(quote), int(limit)+3)
