@@ -71,6 +71,7 @@ func TestMCPGoesFromATraceToARememberedFix(t *testing.T) {
 	attempt := toolArguments{"problem": problem, "fix": "Raise the timeout", "outcome": "success", "idempotency_key": "once"}
 	assert.Equal(t, call("record_attempt", attempt).Get("id").String(), call("record_attempt", attempt).Get("id").String())
 	assert.Equal(t, "Raise the timeout", call("recommend", toolArguments{"problem": "search_flights times out"}).Get("fix").String())
+	assert.EqualValues(t, 1, call("recommend", toolArguments{"problem": problem}).Get("attempts_weighed").Int())
 	assert.Contains(t, call("diagnose", toolArguments{"paths": paths}).Get("verdicts.0.remembered.summary").String(), "worked 1 time of 1")
 
 	assert.Contains(t, call("record_attempt", toolArguments{"problem": problem, "fix": "x", "outcome": "great"}).Get("error").String(), "outcome must be")

@@ -61,6 +61,7 @@ func TestAFixSurvivesAKillAndMakesNoRevision(t *testing.T) {
 		first := s.fail(1)
 		assert.NotContains(t, first.Fixes, cacheFix)
 		assert.True(t, strings.HasPrefix(first.URL, "http://"+s.SpareAddress()+"/problems/"+first.Problem), first.URL)
+		s.ask(http.StatusOK, http.MethodGet, strings.TrimPrefix(first.URL, "http://"+s.SpareAddress()), "")
 		problem := "/api/v1/problems/" + first.Problem
 		s.ask(http.StatusCreated, http.MethodPost, problem+"/attempts", cacheWorked)
 		s.ask(http.StatusOK, http.MethodPut, problem+"/mute", `{"until": "2999-01-01"}`)

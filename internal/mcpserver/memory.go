@@ -7,7 +7,7 @@ import (
 	"github.com/culprit/culprit/internal/memory/model"
 )
 
-const problemsAtOnce = 20
+const problemsAtOnce, latestAttempts, closestIncidents = 20, 10, 3
 
 type listInput struct {
 	Agent    string `json:"agent,omitempty" jsonschema:"only this agent's: an id or a name"`
@@ -51,7 +51,14 @@ type subject struct {
 }
 
 func recommendFix(ctx context.Context, fleet memory.Fleet, in subject) (any, error) {
-	return fleet.AnalyzeNamed(ctx, in.Problem, in.Agent)
+	analysis, err := fleet.AnalyzeNamed(ctx, in.Problem, in.Agent)
+	weighed := len(analysis.Evidence)
+	analysis.Evidence, _ = pageOf(analysis.Evidence, 0, latestAttempts)
+	analysis.Similar, _ = pageOf(analysis.Similar, 0, closestIncidents)
+	return struct {
+		memory.Analysis
+		Weighed int `json:"attempts_weighed"`
+	}{analysis, weighed}, err
 }
 
 type attemptInput struct {

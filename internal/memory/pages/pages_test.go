@@ -5,6 +5,8 @@ import (
 	"compress/gzip"
 	"net/http"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -20,10 +22,10 @@ import (
 )
 
 func TestASyntheticHistoryFillsEveryPage(t *testing.T) {
-	database := filepath.Join(t.TempDir(), "demo.db")
-	require.NoError(t, synthetic.Generate(t.Context(), database, "", time.Now()))
-	require.ErrorContains(t, synthetic.Generate(t.Context(), database, "", time.Now()), "not empty")
-	v := newVisitor(t, memory.Options{Database: database})
+	database, now := filepath.Join(t.TempDir(), "demo.db"), time.Date(2026, 9, 14, 15, 0, 0, 0, time.UTC)
+	require.NoError(t, synthetic.Generate(t.Context(), database, "", now))
+	require.ErrorContains(t, synthetic.Generate(t.Context(), database, "", now), "not empty")
+	v := newVisitor(t, memory.Options{Database: database, Now: func() time.Time { return now }})
 	require.NoError(t, v.memory.Chart(t.Context()))
 
 	var all strings.Builder
@@ -140,7 +142,7 @@ func TestAReportInWordsOrAsATraceGetsTheAnalysis(t *testing.T) {
 
 	assert.Equal(t, http.StatusBadRequest, v.upload([]byte("hello")).Code)
 	assert.Equal(t, http.StatusBadRequest, v.post(base+"/report/trace").Code)
-	large := append(trace, bytes.Repeat([]byte(" "), maxUploadBytes)...)
+	large := slices.Concat(trace, bytes.Repeat([]byte(" "), maxUploadBytes))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, v.upload(large).Code)
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
@@ -180,6 +182,25 @@ func TestBadAddressesAndAnAbsentDatabaseGetAPage(t *testing.T) {
 	page := v.post(base+"/report/keep", "description", "it is slow", "agent", "trips")
 	assert.Equal(t, http.StatusServiceUnavailable, page.Code)
 	assert.Contains(t, page.text(), "Reload this page")
+}
+
+func TestTheInsightsOfALargeHistoryAreKeptUntilAFormIsSentOrTheyAge(t *testing.T) {
+	now := time.Date(2026, 9, 14, 15, 0, 0, 0, time.UTC)
+	v := newVisitor(t, memory.Options{Now: func() time.Time { return now }})
+	var rows []model.HistoryRow
+	for i := range largeHistory {
+		rows = append(rows, model.HistoryRow{Incident: strconv.Itoa(i), Service: "trips", Description: "it is slow"})
+	}
+	_, err := v.memory.Fleet("").Import(t.Context(), rows)
+	require.NoError(t, err)
+	after := func(wait time.Duration) string { now = now.Add(wait); return v.get(base + "/insights").text() }
+	assert.Contains(t, after(0), "as of 2026-09-14 15:00:00")
+	assert.Contains(t, after(time.Minute), "as of 2026-09-14 15:00:00")
+	v.post(base+"/report/keep", "description", "the logo is wrong", "agent", "trips")
+	assert.Contains(t, after(0), "as of 2026-09-14 15:01:00")
+	assert.Contains(t, after(time.Hour), "as of 2026-09-14 16:01:00")
+	v.tenant = "x-tenant=other"
+	assert.Contains(t, after(0), "There is no history yet")
 }
 
 func TestPercentNeverRoundsToNoneOrAll(t *testing.T) {
