@@ -40,9 +40,17 @@ func TestValuesFound(t *testing.T) {
 func TestSpellingsOfOneValue(t *testing.T) {
 	same := func(a, b string) bool { return Scan(a).Values[0].Same(Scan(b).Values[0]) }
 	for _, pair := range [][2]string{
-		{"$1,840.50", "1840.5"}, {"1.840,50 €", "1840.5"}, {"184,50", "184.5"}, {"1.000.000", "1,000,000"},
-		{"Nov 6", "2026-11-06"}, {"6 November 2026", "2026/11/6"}, {"25.12.2026", "Dec. 25th"},
-		{"3pm", "15:00:00"}, {"12:05 AM", "00:05"}, {"CG-204", "cg204"}, {"https://www.a.example/x/", "http://a.example/x"},
+		{"$1,840.50", "1840.5"},
+		{"1.840,50 €", "1840.5"},
+		{"184,50", "184.5"},
+		{"1.000.000", "1,000,000"},
+		{"Nov 6", "2026-11-06"},
+		{"6 November 2026", "2026/11/6"},
+		{"25.12.2026", "Dec. 25th"},
+		{"3pm", "15:00:00"},
+		{"12:05 AM", "00:05"},
+		{"CG-204", "cg204"},
+		{"https://www.a.example/x/", "http://a.example/x"},
 	} {
 		assert.True(t, same(pair[0], pair[1]), pair)
 	}
