@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -193,7 +194,7 @@ func TestGrowth(t *testing.T) {
 	report := func(name string, n int, runs func(n int) [][]ct.Span) {
 		t.Run(name, func(t *testing.T) {
 			small, smallBytes := diagnoseAll(t, runs(n/10), 5)
-			large, largeBytes := diagnoseAll(t, runs(n), 1)
+			large, largeBytes := diagnoseAll(t, runs(n), 2)
 			perByte := float64(large) / float64(largeBytes)
 			fmt.Fprintf(table, "%s\t%d\t%d\t%.0f\t%.1fx\n", name, n, large.Milliseconds(), perByte, perByte*float64(smallBytes)/float64(small))
 		})
@@ -221,19 +222,21 @@ func TestGrowth(t *testing.T) {
 	require.NoError(t, table.Flush())
 }
 
-// diagnoseAll returns the mean CPU time of so many rounds, and the size of the runs in OTLP.
+// diagnoseAll returns the least CPU time of so many rounds, and the size of the runs in OTLP.
 func diagnoseAll(t *testing.T, runs [][]ct.Span, rounds int) (cpu time.Duration, size int) {
 	batch := ct.Batch(ct.Interleave(runs, 1)...)
-	runtime.GC()
-	began := processCPU(t)
+	var times []time.Duration
 	for range rounds {
+		runtime.GC()
+		began := processCPU(t)
 		all := newPool(t)
 		all.AddTraces(batch)
 		results := all.Diagnose()
 		require.Len(t, results, len(runs))
 		require.NoError(t, results[0].Err)
+		times = append(times, processCPU(t)-began)
 	}
-	return (processCPU(t) - began) / time.Duration(rounds), len(ct.Marshal(batch))
+	return slices.Min(times), len(ct.Marshal(batch))
 }
 
 func processCPU(t *testing.T) time.Duration {
