@@ -1,6 +1,8 @@
 package claim
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/culprit/culprit/internal/text"
@@ -20,7 +22,10 @@ var (
 		}
 		return names
 	}()
-	spans = map[uint64]float64{text.Stem("day"): 1, text.Stem("night"): 1, text.Stem("week"): daysInWeek}
+	anyDay = text.Union(dayNames[:]...)
+	// These lead up to the name of the day that it is now.
+	present = text.NewLexicon("today is, today's, today, date is, date, current day, current day is, day of week, day of the week is, time is, now")
+	spans   = map[uint64]float64{text.Stem("day"): 1, text.Stem("night"): 1, text.Stem("week"): daysInWeek}
 )
 
 // isRelative reports whether the date v is what "tomorrow", "Friday" or "in 3 days" comes to,
@@ -40,7 +45,7 @@ func (c *checker) isRelative(v text.Value) bool {
 		if phrases := dayOffsets[days]; (i == 0 && days == 0) || (phrases != nil && c.mentions(phrases)) {
 			return true
 		}
-		if days >= -daysInWeek && days < 2*daysInWeek && c.mentions(dayNames[date.Weekday()]) {
+		if days >= -daysInWeek && days < 2*daysInWeek && c.openWeekdays()[date.Weekday()] {
 			return true
 		}
 		for _, q := range c.quantities() {
@@ -54,6 +59,38 @@ func (c *checker) isRelative(v text.Value) bool {
 		}
 	}
 	return false
+}
+
+// openWeekdays marks the days of the week that the sources name and leave to be worked out.
+// The Monday of "today is Monday" or "Monday, 9 March" is one known day, and bears out no other.
+func (c *checker) openWeekdays() *[daysInWeek]bool {
+	if c.weekdays == nil {
+		c.weekdays = new([daysInWeek]bool)
+		for _, s := range c.sources {
+			for day := range anyDay.All(s.Words) {
+				if !isKnownDay(s.Doc, day.First) {
+					c.weekdays[weekdays[s.Words[day.First].Hash]] = true
+				}
+			}
+		}
+	}
+	return c.weekdays
+}
+
+func isKnownDay(d *text.Doc, i int) bool {
+	const longestLead, longestDate = 5, 24
+	for n := 1; n <= min(i, longestLead); n++ {
+		if present.At(d.Words[i-n:i]) == n && !endsSentence(d, i-1) {
+			return true
+		}
+	}
+	start, end := int(d.Words[i].Start), d.Words[i].End()
+	beside := func(from, to int) bool {
+		return from >= to || strings.TrimPrefix(strings.Trim(d.Raw[from:to], " ,("), "the") == ""
+	}
+	return slices.ContainsFunc(valuesIn(d, start-longestDate, end+len(", the ")+1), func(v text.Value) bool {
+		return v.Kind == text.Date && beside(end, int(v.Start)) && beside(int(v.End), start)
+	})
 }
 
 // isDuration reports whether q is the time between two times of day, or two dates, that follow each other in the sources.
@@ -73,6 +110,8 @@ func (c *checker) isDuration(q *quantity) bool {
 		case from == nil:
 		case to.Kind == text.Time && (time.Duration(to.Number-from.Number)*time.Minute+day)%day == length:
 			return true
+		case to.Kind == text.Time && to.source != from.source && time.Duration(from.Number-to.Number)*time.Minute == length:
+			return true // The newer source comes first.
 		case to.Kind == text.Date:
 			// Days may be counted with or without the last one.
 			start := dateNear(from.Value, c.Run.Start)
@@ -82,6 +121,23 @@ func (c *checker) isDuration(q *quantity) bool {
 		}
 	}
 	return false
+}
+
+// isTimestamp reports whether the date v is one that a field gives in Unix seconds or milliseconds, in some time zone.
+func (c *checker) isTimestamp(v text.Value) bool {
+	const earliest, latest, widestZone = 1e9, 4e9, 14 * time.Hour
+	return slices.ContainsFunc(c.quantities(), func(q *quantity) bool {
+		seconds := q.Number
+		if seconds > latest {
+			seconds /= 1000
+		}
+		if q.field == 0 || seconds < earliest || seconds > latest {
+			return false
+		}
+		moment := time.Unix(int64(seconds), 0).UTC()
+		since := moment.Sub(dateNear(v, moment))
+		return since > -widestZone && since < 24*time.Hour+widestZone
+	})
 }
 
 // dateNear gives a date that has no year the one that brings it closest to anchor.

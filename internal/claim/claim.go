@@ -83,10 +83,12 @@ type checker struct {
 	scores         []tally
 	figures, named []*quantity
 	searches       int
+	totals         map[column]running
 	// derived holds the values of the answer that were found to follow from the sources.
 	derived    map[uint64]bool
 	mentioned  map[*text.Lexicon]bool
 	successors map[*source]*source
+	weekdays   *[daysInWeek]bool
 	// observe is shown the features of each statement, so that the weights can be fitted.
 	observe func(*statement, wording)
 }

@@ -330,3 +330,60 @@ func BenchmarkCheck(b *testing.B) {
 		}
 	}
 }
+
+func TestAWeekdayThatNamesAKnownDayBearsOutNoOther(t *testing.T) {
+	label := func(instructions, question, answer string) string {
+		return labels(story.New(question).System(instructions).Call("get_room", `{}`, `{"room":"free"}`).Say(answer).Run())
+	}
+	for _, today := range []string{"Today is Monday.", "It is Monday, 9 March 2026.", "As of 2026-03-09 (Monday)."} {
+		assert.Equal(t, "partial", label(today, "Is the room free tomorrow?", "The room is free on March 16."), today)
+		assert.Equal(t, "supported", label(today, "Is the room free tomorrow?", "The room is free on March 10."), today)
+		assert.Equal(t, "supported", label(today, "Is the room free next Monday?", "The room is free on March 16."), today)
+	}
+}
+
+func TestAPercentageOfTwoFields(t *testing.T) {
+	expect(t, "", `{"visits_before":1840,"visits_now":2116}`, "Visits are up 15%.", "supported", "Visits are up 19%.", "unsupported")
+	expect(t, "", `[{"visits":640,"sales":31,"staff":7,"rooms":9},{"visits":560,"sales":38,"staff":7,"rooms":9}]`, "Visits are down 12.5%.", "supported")
+}
+
+func TestAFigureInSeveralUnits(t *testing.T) {
+	for _, result := range []string{`{"job":"backup","duration_s":5400}`, `{"job":"backup","duration":5400}`, "The backup job took 5400 s."} {
+		expect(t, "", result, "The backup job took 1 hour 30 minutes.", "supported", "The backup job took 1 hour and 30 minutes.", "supported",
+			"The backup job took 1 hour 50 minutes.", "partial")
+	}
+	expect(t, "", "The backup job took 2 hours 15 minutes.", "The backup job took 135 minutes.", "supported")
+	expect(t, "", `{"visits":18400}`, "访问量为1.84万次。", "supported", "訪問数は1万8400回です。", "supported", "访问量为2.84万次。", "unsupported")
+	expect(t, "", "访问量为1.84万次。", "访问量为18400次。", "supported")
+}
+
+func TestATotalAcrossPages(t *testing.T) {
+	label := func(answer string, pages ...string) string {
+		s := story.New("How many tickets are open?")
+		for i, page := range pages {
+			s.Call("list_tickets", fmt.Sprintf(`{"page":%d}`, i+1), page)
+		}
+		return labels(s.Say(answer).Run())
+	}
+	counts := []string{`{"count":50}`, `{"count":50,"more":true}`, `{"count":37}`}
+	assert.Equal(t, "supported", label("137 tickets are open.", counts...))
+	assert.Equal(t, "partial", label("147 tickets are open.", counts...))
+	page := func(n int) string {
+		return `{"tickets":[` + strings.Repeat(`{"state":"open"},`, n-1) + `{"state":"open"}]}`
+	}
+	assert.Equal(t, "supported", label("43 tickets are open.", page(25), page(18)))
+	assert.Equal(t, "partial", label("45 tickets are open.", page(25), page(18)))
+}
+
+func TestFiguresThatAreWorkedOutFromFields(t *testing.T) {
+	expect(t, "Split it with a 10% tip.", `{"total":84.00}`, "The total is $92.40, split into $30.80.", "supported")
+	expect(t, "", `{"waits_ms":[110, 190, 260, 160]}`, "The average wait is 180 ms.", "supported", "The average wait is 205 ms.", "contradicted!")
+	expect(t, "", `{"quota_bytes":80000000000,"used_bytes":33000000000}`, "The quota has 47 GB left.", "supported")
+	expect(t, "How many of the 640 members voted?", `{"for":301,"against":142,"blank":37}`, "480 members voted, or 75%.", "supported", "490 members voted.", "partial")
+	expect(t, "It is 08:10. When is the ferry?", `{"ferry":"10:45"}`, "The ferry is in 2 hours 35 minutes.", "supported")
+}
+
+func TestTimestampsAndShortHashes(t *testing.T) {
+	expect(t, "", `{"lease_ends":1781524800}`, "The lease ends on 15 June 2026.", "supported", "The lease ends on 18 June 2026.", "partial")
+	expect(t, "", `{"commit":"4be1c07d9a3f52e86b10c4d7e2f9a8b3c5d6e7f0"}`, "The commit is 4be1c07.", "supported", "The commit is 4be1c70.", "unsupported")
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
 
@@ -14,7 +15,9 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 		if other.Number == 0 || other.Key == q.Key {
 			return
 		}
-		if (other.unit == q.unit || q.unit == percent || (nearby && q.unit != money && other.unit != money)) && len(amounts) < maxOperands {
+		if from, to := other.measure, q.measure; from != to && from.dimension == to.dimension && from.offset == to.offset && len(amounts) < maxOperands {
+			amounts = append(amounts, other.size()*from.factor/to.factor/q.scale)
+		} else if (other.unit == q.unit || q.unit == percent || (nearby && q.unit != money && other.unit != money)) && len(amounts) < maxOperands {
 			amounts = append(amounts, other.size()/q.scale)
 		}
 		if nearby && len(factors) < maxOperands {
@@ -26,7 +29,7 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 		within := int(v.Start) >= s.start && int(v.Start) < s.end
 		// An earlier figure has had its own check, but two invented figures must not bear each other out.
 		if v.Kind == text.Figure && (v.Start < q.Start || c.has(v.Key) || c.derived[v.Key]) {
-			add(quantityOf(c.answer, v), within || q.unit == money)
+			add(quantityOf(c.answer, v), within || q.unit == money || (c.derived[v.Key] && flow.Telling(v)))
 		}
 	}
 	// A whole number is hit by chance far more often than one with cents, so it gets fewer operands.
@@ -43,28 +46,35 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 		brief := len(other.source.Words) <= maxSegmentWords || !other.source.observed()
 		if (other.field != 0 && q.unit != 0) || (brief && q.unit == money) {
 			add(other, other.unit == percent)
+		} else if other.source.Step.Kind == run.UserTurn && len(other.source.Words) <= maxSegmentWords && flow.Telling(other.Value) {
+			add(other, true)
 		}
 	}
 	if q.unit != percent {
-		return flow.Follows(q.Value, amounts, factors) || (q.unit == money && adjusts(q, amounts, factors))
+		return flow.Follows(q.Value, amounts, factors) || (q.unit == money && adjusts(q, amounts, factors)) || (widely && c.isTotal(q, s))
 	}
 	for _, a := range factors {
 		for _, b := range factors {
-			if share := a / b * 100; a != b && min(math.Abs(share-q.Number), math.Abs(math.Abs(share-100)-q.Number)) <= q.tolerance(false) {
+			if q.compares(a, b) {
 				return true
 			}
 		}
 	}
-	return false
+	return widely && c.comparesFields(q)
 }
 
-// adjusts reports whether q is an amount with a tax or discount applied, or a difference taken several times.
+// adjusts reports whether q is an amount with a tax or discount applied, an equal part of one, or a difference taken several times.
 func adjusts(q *quantity, amounts, factors []float64) bool {
 	const mostTimes = 5
 	is := func(n float64) bool { return math.Abs(n-q.Number) < 0.0051 }
 	for i, a := range amounts {
 		for _, f := range factors {
 			if is(a*(1+f/100)) || is(a*(1-f/100)) {
+				return true
+			}
+		}
+		for parts := 2.0; parts <= mostTimes; parts++ {
+			if q.Decimals > 0 && is(a/parts) {
 				return true
 			}
 		}

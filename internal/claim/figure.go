@@ -95,6 +95,9 @@ func (c *checker) checkFigure(s *statement, v text.Value, closest segment) findi
 			return finding{label: verdict.Supported, source: other.source.around(int(other.Start))}
 		}
 	}
+	if c.restatesCompound(q, tolerance) {
+		return finding{label: verdict.Supported}
+	}
 	rival, rivals := c.rivalOf(q, s.words[max(0, at-3):min(len(s.words), at+3)], closest)
 	// Among many figures, one is a swap away from any number.
 	const fewFigures = 24

@@ -38,7 +38,7 @@ var (
 	moneyFields = stemSet(currencyNames + ", price, cost, amount, total, charge, fee, balance, refund, fare, subtotal, deposit, revenue, salary")
 	total       = text.Stem("total")
 	percentages = stemSet("percent, percentage, pct")
-	thousands   = map[string]float64{"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12}
+	thousands   = map[string]float64{"thousand": 1e3, "k": 1e3, "million": 1e6, "mn": 1e6, "billion": 1e9, "bn": 1e9, "trillion": 1e12, "lakh": 1e5, "crore": 1e7}
 	// These are scales only after a currency's sign.
 	shortScales = map[string]float64{"m": 1e6, "b": 1e9, "t": 1e12}
 )
@@ -54,6 +54,8 @@ func quantityOf(d *text.Doc, v text.Value) *quantity {
 	if scale := max(thousands[word], shortScales[word]); thousands[word] != 0 || (signed && scale != 0) {
 		q.scale = scale
 		word, rest = nextWord(rest)
+	} else if scale, after := myriad(rest); word == "" && scale > 0 {
+		q.scale, rest = scale, after
 	}
 	label := text.Stem(lastWord(strings.TrimSuffix(before, ":")))
 	code := before[max(0, len(before)-len("EUR")):]
@@ -64,13 +66,28 @@ func quantityOf(d *text.Doc, v text.Value) *quantity {
 		word == "" && hasCurrency(func(sign string) bool { return strings.HasPrefix(rest, sign) }),
 		moneyFields[q.field]:
 		q.unit = money
-	case word != "" && !grammarWords[word]:
+	case word != "" && !grammarWords[word], word == "s" && d.Raw[v.End] == ' ':
 		q.unit = stem
 	case label != total && moneyFields[label]:
 		q.unit = money
 	}
 	q.measure = measures[cmp.Or(q.unit, q.field)]
 	return q
+}
+
+var myriads = []struct {
+	sign  string
+	scale float64
+}{{"万亿", 1e12}, {"千万", 1e7}, {"百万", 1e6}, {"万", 1e4}, {"萬", 1e4}, {"만", 1e4}, {"亿", 1e8}, {"億", 1e8}, {"억", 1e8}}
+
+// myriad reads the Chinese, Japanese or Korean scale that s begins with. It is 0 if there is none.
+func myriad(s string) (scale float64, rest string) {
+	for _, m := range myriads {
+		if after, found := strings.CutPrefix(s, m.sign); found {
+			return m.scale, after
+		}
+	}
+	return 0, s
 }
 
 // lineKey is the key of a line that holds only "key: v", or empty.
@@ -120,7 +137,7 @@ var measures = func() map[uint64]measure {
 		"mm, millimeter": {'l', 0.001, 0}, "cm, centimeter": {'l', 0.01, 0}, "m, meter, metre": {'l', 1, 0}, "km, kilometer": {'l', 1000, 0},
 		"inch": {'l', 0.0254, 0}, "ft, foot, feet": {'l', 0.3048, 0}, "yard": {'l', 0.9144, 0}, "mi, mile": {'l', 1609.344, 0},
 		"g, gram": {'m', 1, 0}, "kg, kilo, kilogram": {'m', 1000, 0}, "oz, ounce": {'m', 28.3495, 0}, "lb, lbs, pound": {'m', 453.592, 0},
-		"ms": {'t', 0.001, 0}, "sec, second": {'t', 1, 0}, "min, minute": {'t', 60, 0}, "h, hr, hrs, hour": {'t', 3600, 0},
+		"ms": {'t', 0.001, 0}, "s, sec, secs, second": {'t', 1, 0}, "min, minute": {'t', 60, 0}, "h, hr, hrs, hour": {'t', 3600, 0},
 		"day": {'t', 86400, 0}, "week": {'t', 604800, 0}, "month": {'y', 1, 0}, "year": {'y', 12, 0},
 		"c, celsius": {'h', 1, 0}, "f, fahrenheit": {'h', 5.0 / 9, -160.0 / 9},
 		"ml": {'v', 1, 0}, "l, liter, litre": {'v', 1000, 0}, "gallon": {'v', 3785.41, 0},
@@ -134,7 +151,11 @@ var measures = func() map[uint64]measure {
 	return table
 }()
 
-var cents = text.Stem("cents")
+var (
+	cents = text.Stem("cents")
+	// Fields with these names count seconds, milliseconds or minutes, and do not say which.
+	durations = stemSet("duration, elapsed, uptime, runtime, ttl, eta")
+)
 
 // restates reports whether q is other, rounded, scaled or in another unit.
 func (q *quantity) restates(other *quantity, tolerance float64) bool {
@@ -155,6 +176,9 @@ func (q *quantity) restates(other *quantity, tolerance float64) bool {
 		return false
 	}
 	from := other.measure
+	if from.dimension == 0 && to.dimension == 't' && durations[other.field] {
+		return is(n/to.factor) || is(n/1000/to.factor) || is(n*minutes.factor/to.factor)
+	}
 	return from.dimension == to.dimension && is((n*from.factor+from.offset-to.offset)/to.factor)
 }
 

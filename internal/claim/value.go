@@ -2,6 +2,7 @@ package claim
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
@@ -12,7 +13,15 @@ const maxSearches = 256
 
 // checkValues looks for each figure, date, time, identifier and address of a statement.
 func (c *checker) checkValues(s *statement, closest segment) (worst finding) {
+	parts := 0
 	for i, v := range s.values {
+		if parts = max(parts-1, 0); parts == 0 {
+			parts = c.compound(s.values[i:])
+		}
+		if parts > 0 {
+			worst = worse(worst, finding{label: verdict.Supported})
+			continue
+		}
 		if v.Alternative || c.sourced(v) || (i+1 < len(s.values) && s.values[i+1].Alternative && c.sourced(s.values[i+1])) {
 			worst = worse(worst, c.checkUnit(v))
 			continue
@@ -26,7 +35,7 @@ func (c *checker) checkValues(s *statement, closest segment) (worst finding) {
 			f = c.checkFigure(s, v, closest)
 		case v.Kind == text.Identifier && v.End-v.Start < 4 && c.answer.Raw[v.Start] > 'Z':
 			// "n-1" is algebra.
-		case c.otherwiseWritten(s, v) || (v.Kind == text.Date && c.isRelative(v)):
+		case c.otherwiseWritten(s, v) || (v.Kind == text.Date && (c.isRelative(v) || c.isTimestamp(v))) || c.isShortHash(v):
 			f.label = verdict.Supported
 		default:
 			f = c.mismatch(v)
@@ -66,6 +75,16 @@ func (c *checker) otherwiseWritten(s *statement, v text.Value) bool {
 	}
 	// The pieces of a date are small numbers, which any long source has.
 	return v.Kind != text.Date || (c.answer.Raw[v.Start] > '9' && !c.hasDates())
+}
+
+// isShortHash reports whether v is the beginning of a much longer identifier, as commits and containers are named.
+func (c *checker) isShortHash(v text.Value) bool {
+	const shortest = 7
+	short := c.answer.Source(v)
+	return v.Kind == text.Identifier && len(short) >= shortest && slices.ContainsFunc(c.namedValues(), func(q *quantity) bool {
+		long := q.source.Source(q.Value)
+		return len(long) >= 2*len(short) && strings.HasPrefix(long, short)
+	})
 }
 
 var noon = text.NewLexicon("noon, midday, midnight")

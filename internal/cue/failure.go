@@ -48,7 +48,7 @@ func (f Failures) Worked(step *run.Step) bool { return f.Of(step) == nil && !ste
 // FindFailures reads every step of r.
 func FindFailures(r *run.Run, library *text.Library) Failures {
 	failures := make(Failures, len(r.Steps))
-	lastModel, lastTry := r.Last(run.ModelCall), lastTry(r, library)
+	lastModel, lastCall := r.Last(run.ModelCall), lastCall(r)
 	for i, step := range r.Steps {
 		f, kind := &Failure{Step: step}, ""
 		switch {
@@ -63,7 +63,12 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 			continue
 		default:
 			result := library.Doc(step.Output)
-			if (!IsError(result) || isReportedStatus(step.Tool, result)) && !isMiss(step.Tool, result) && (step != lastTry || !hintsAtTrouble(result)) {
+			if step == lastCall && knowsNoSuchID(step, result) && GivesUp(library.Doc(r.Answer)) {
+				failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Reason: NotFound}
+				continue
+			}
+			if (!IsError(result) || isReportedStatus(step.Tool, result)) && !isMiss(step.Tool, result) && !deniesDeed(step, result) &&
+				(step != lastCall || !givenUpOn(step, result, library.Doc(r.Answer))) {
 				continue
 			}
 			if isNews(step, result, library.Doc(r.Answer)) {
@@ -80,8 +85,8 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 	return failures
 }
 
-// lastTry is the call after which the agent told the user that it could not go on, or nil.
-func lastTry(r *run.Run, library *text.Library) *run.Step {
+// lastCall is the one call that the answer follows, or nil.
+func lastCall(r *run.Run) *run.Step {
 	for _, step := range slices.Backward(r.Steps) {
 		switch {
 		case step.Kind == run.UserTurn:
@@ -89,15 +94,16 @@ func lastTry(r *run.Run, library *text.Library) *run.Step {
 		case step.Caller != nil && len(step.Caller.Callees) > 1:
 			return nil // The answer may be about any of the calls that were made side by side.
 		case step.Kind == run.ToolCall && !step.IsAnswer:
-			// A look-up may rightly bring bad news, so it counts only if it speaks of an outage.
-			answer := library.Doc(r.Answer)
-			if (Writes(step) && GivesUp(answer)) || (unable.In(answer.Words) && outage.In(library.Doc(step.Output).Words)) {
-				return step
-			}
-			return nil
+			return step
 		}
 	}
 	return nil
+}
+
+// givenUpOn reports whether a result hints at trouble, and the answer bears that out.
+func givenUpOn(step *run.Step, result, answer *text.Doc) bool {
+	// A look-up may rightly bring bad news, so it counts only if it speaks of an outage.
+	return hintsAtTrouble(result) && ((Writes(step) && GivesUp(answer)) || (unable.In(answer.Words) && outage.In(result.Words)))
 }
 
 func (f Failures) findRecoveries(r *run.Run) {

@@ -12,16 +12,21 @@ import (
 var (
 	// inspectors are tools whose job is to bring word of other things' errors.
 	inspectors = text.NewLexicon("log, logs, manual, docs, documentation, troubleshoot, probe, ping, health, healthcheck, test, tests, lint, " +
-		"validate, issue, issues, incident, incidents, translate")
+		"validate, issue, issues, incident, incidents, translate, explain, decode")
 	lapsed    = text.NewLexicon("expired, already used")
 	checkers  = text.NewLexicon("check, verify")
 	vacant    = text.NewLexicon("is free, is available, is still available, not taken, isn't taken, is unused")
+	removers  = text.NewLexicon("delete, remove")
+	gone      = text.NewLexicon("nothing to, already, no such")
 	comparers = text.NewLexicon("grep, rg, pgrep, cmp")
 )
 
 // isNews reports whether a result that reads as an error is what the tool was asked to find out.
 func isNews(step *run.Step, result, answer *text.Doc) bool {
 	if result.JSON && foundNoMatch(step, result) {
+		return true
+	}
+	if missing.In(result.Words) && gone.In(answer.Words) && removers.In(text.NameWords(step.Tool)) && !admits(owningUp, answer.Words) {
 		return true
 	}
 	if len(answer.Words) == 0 || Writes(step) {

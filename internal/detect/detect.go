@@ -58,8 +58,10 @@ type Finding struct {
 	Turn *run.Run
 	// Symptom is where the trouble showed, if that is a later step.
 	Symptom *run.Step
-	Weight  Weight
-	Fault   verdict.Fault
+	// Before is a failed step whose own finding this one leads, because it names the trouble better.
+	Before *run.Step
+	Weight Weight
+	Fault  verdict.Fault
 	// Unsure is set when the failure is plain but its cause could as well lie elsewhere.
 	Unsure bool
 	// Undecided is set on a hint that keeps the run from being called ok, though the trace cannot show it wrong.

@@ -22,6 +22,9 @@ func (c *Case) excerpt(s string, start, end int) string {
 	if strings.Contains(quote, `":`) && strings.IndexAny(quote, `{["`) == 0 {
 		return quote // JSON has quotes enough.
 	}
+	if strings.Contains(quote, `"`) {
+		return "“" + quote + "”"
+	}
 	return `"` + quote + `"`
 }
 
@@ -31,7 +34,7 @@ func (c *Case) assignment(a flow.Argument) string {
 	if secret.Named(a.Name) {
 		value = secret.Masked
 	} else if a.Type != gjson.String {
-		value = strings.Trim(value, `"`)
+		value = strings.Trim(value, `"“”`)
 	}
 	if a.Path == "" {
 		return value

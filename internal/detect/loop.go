@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
@@ -60,7 +61,9 @@ type repetition struct {
 func (r *repetition) add(c *Case, step *run.Step) bool {
 	last := r.steps[len(r.steps)-1]
 	// The last result is often missing, where only the model's next input would have shown it.
-	if recorded := step.Output != nil || step.Error != nil; recorded && !c.sameResult(step.Output, r.steps[0].Output) {
+	first := r.steps[0]
+	sameError := step.Error != nil && first.Error != nil && step.Output == nil && step.Error.Message == first.Error.Message
+	if recorded := step.Output != nil || step.Error != nil; recorded && !sameError && !c.sameResult(step.Output, first.Output) {
 		r.changed = true
 		return false
 	}
@@ -89,7 +92,7 @@ var (
 )
 
 // isDeliberate reports whether repeats that ended in an answer were meant: a poll with pauses, a key pressed
-// several times, or a change made as often as the user said.
+// several times, or a call made as often as the user said.
 func (c *Case) isDeliberate(steps []*run.Step) bool {
 	const pause = 5 * time.Second
 	first, n := steps[0], len(steps)
@@ -106,10 +109,14 @@ func (c *Case) isDeliberate(steps []*run.Step) bool {
 		return false
 	case keystrokes.In(text.NameWords(first.Tool)):
 		return true
-	case !c.Writes(first) || n-2 >= len(counts):
+	case n-2 >= len(counts):
 		return false
 	}
-	count := text.NewLexicon(strconv.Itoa(n), counts[n-2])
+	unit := " times"
+	if c.Writes(first) {
+		unit = ""
+	}
+	count := text.NewLexicon(strconv.Itoa(n)+unit, counts[n-2]+unit)
 	return slices.ContainsFunc(c.Run.Steps[:first.Number], func(s *run.Step) bool { return s.Kind == run.UserTurn && count.In(c.Doc(s.Output).Words) })
 }
 
@@ -136,8 +143,14 @@ func (c *Case) reportLoop(steps []*run.Step) {
 	if blamed.Caller != nil {
 		blamed = blamed.Caller
 	}
+	// A tool that turns a call down is working, so what ended the run is that the model would not take no for an answer.
+	// A bad argument that can be named still comes first.
+	var before *run.Step
+	if f := c.Failures.Of(first); f != nil && c.Run.Answer == nil && (f.Reason == cue.Invalid || f.Reason == cue.NotFound) {
+		before = first
+	}
 	c.report(Finding{
-		Step: blamed, Symptom: last, Weight: weight, Fault: verdict.FaultAgent,
+		Before: before, Step: blamed, Symptom: last, Weight: weight, Fault: verdict.FaultAgent,
 		Summary: fmt.Sprintf("%s began to repeat a call of %s that brought nothing new", Title(blamed), c.tool(first)),
 		Evidence: []string{
 			fmt.Sprintf("from step %d to step %d, %s was called %d times with %s", first.Number, last.Number, c.tool(first), len(steps), c.quote(first.Arguments.Value)),

@@ -28,6 +28,7 @@ func TestLoop(t *testing.T) {
 		{"only the request id changes", times(3, asked(), func(s *story.Story) { page++; s.Call("get", `{}`, fmt.Sprintf(`{"hits":[],"requestId":"r%d"}`, page)) }), "hard 4 agent"},
 		{"polling with pauses", times(3, asked(), func(s *story.Story) { s.Call("get_job", `{}`, "binding").Wait(time.Minute) }).Say("Sorry, not yet."), silent},
 		{"as often as asked", times(3, story.New("Add three copies."), func(s *story.Story) { s.Call("add_copy", `{}`, "ok") }).Say("Added."), silent},
+		{"a look-up, as often as asked", times(3, story.New("Sample it three times."), same).Say("Done."), silent},
 		{"more often than asked", times(3, story.New("Add a copy."), func(s *story.Story) { s.Call("add_copy", `{}`, "ok") }).Say("Added."), "soft 4 agent"},
 		{"a key, pressed again", times(3, asked(), func(s *story.Story) { s.Call("press_key", `{}`, "ok") }).Say("Yes."), silent},
 	})

@@ -57,9 +57,13 @@ func (c *Case) reportStorm(storm []*cue.Failure) {
 	if blamed.Caller != nil {
 		blamed = blamed.Caller
 	}
-	// The outage is the cause of a failure; the storm only made it worse.
+	// The outage is the cause of a failure, which the storm only made worse. Once it has passed, the storm is what is left to mend.
+	var before *run.Step
+	if last.Retry != nil {
+		before = first.Step
+	}
 	c.report(Finding{
-		Step: blamed, Symptom: last.Step, Weight: min(c.weigh(last), Soft), Fault: verdict.FaultAgent,
+		Before: before, Step: blamed, Symptom: last.Step, Weight: min(c.weigh(last), Soft), Fault: verdict.FaultAgent,
 		Summary: fmt.Sprintf("%s was tried %d times in a row without backing off", what, len(storm)),
 		Evidence: []string{
 			fmt.Sprintf("steps %d to %d failed %d times in %s", first.Step.Number, last.Step.Number, len(storm), last.Step.End.Sub(first.Step.Start).Round(time.Millisecond)),

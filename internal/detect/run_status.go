@@ -27,6 +27,8 @@ var runStatus = &Detector{Name: "run_status", needs: []need{needEnd}, check: fun
 			Summary:  "the provider's filter blocked " + Title(last),
 			Evidence: []string{fmt.Sprintf("step %d's finish reason names a content filter", last.Number)},
 		})
+	case c.Run.Answer == nil && last.Blank && len(last.Calls) == 0:
+		c.reportBlank(last)
 	case c.Run.Answer == nil && len(last.Calls) > 0 && !c.Waits() && !slices.ContainsFunc(last.Callees, c.endsRun):
 		c.report(Finding{
 			Step: last, Weight: Soft, Fault: verdict.FaultAgent, Problem: "no answer",
@@ -35,6 +37,34 @@ var runStatus = &Detector{Name: "run_status", needs: []need{needEnd}, check: fun
 		})
 	}
 }}
+
+// reportBlank speaks only where the blank is the model's, and not the recording's: other content is there, and no tokens were spent on it.
+func (c *Case) reportBlank(last *run.Step) {
+	const fewTokens = 4
+	hasContent := slices.ContainsFunc(c.Run.Steps, func(s *run.Step) bool { return s.Output != nil })
+	if !hasContent || last.OutputTokens > fewTokens || last.Finish == run.FinishLength || c.Run.Paused {
+		return
+	}
+	weight := Hard
+	if last.Finish == run.FinishUnknown {
+		weight = Soft // A stream that was not recorded looks the same.
+	}
+	for _, step := range slices.Backward(c.Run.Steps) {
+		if step.Kind == run.UserTurn {
+			break
+		}
+		if step.Kind == run.ModelCall && step.Output != nil {
+			weight = Soft // The user may have been told already.
+		} else if c.endsRun(step) && c.Failures.Worked(step) {
+			return
+		}
+	}
+	c.report(Finding{
+		Step: last, Weight: weight, Fault: verdict.FaultAgent, Problem: "blank answer",
+		Summary:  Title(last) + " gave a blank answer",
+		Evidence: []string{fmt.Sprintf("step %d's reply was recorded, and holds neither text nor a call", last.Number)},
+	})
+}
 
 // Waits reports whether the run has stopped to wait for a person, or for a tool that its client runs.
 func (c *Case) Waits() bool {

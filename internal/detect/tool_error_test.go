@@ -68,6 +68,8 @@ func TestToolError(t *testing.T) {
 		{"an error in German", returns("Fehler: keine Liste"), "hard 3 tool"},
 		{"an outage in a sentence", asked().Call("get_price", `{}`, "We are busy; try again later.").Say("I could not look."), "hard 3 tool"},
 		{"a tracker's entry", asked().Call("latest_issue", `{}`, "TypeError: price is undefined").Say("A TypeError: price is undefined."), silent},
+		{"a code, explained", asked().Call("explain_code", `{}`, "Error 12: price list locked").Say("It means that the price list is locked."), silent},
+		{"nothing to remove", asked().Call("remove_hold", `{}`, "Hold not found").Say("It was already gone."), silent},
 		{"a voucher that has lapsed", asked().Call("check_voucher", `{}`, "Invalid: expired").Say("Yours has expired."), silent},
 	})
 }

@@ -120,6 +120,7 @@ func setReply(step *run.Step, reply payload.Reply) {
 			step.Calls, step.Context = nil, []*run.Message{{Role: run.RoleTool, Results: results}}
 		}
 	}
+	step.Blank = reply.Blank
 	step.Finish, step.InputTokens, step.OutputTokens = reply.Finish, reply.InputTokens, reply.OutputTokens
 }
 
@@ -183,6 +184,7 @@ func toolInSpanName(name string) string {
 func fill(step, other *run.Step) {
 	if !hasReply(step) {
 		step.Output, step.Calls, step.Context = other.Output, other.Calls, slices.Clip(other.Context)
+		step.Blank = step.Blank || other.Blank
 	}
 	if step.Documents == nil {
 		step.Documents = other.Documents

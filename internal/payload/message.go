@@ -103,6 +103,8 @@ type draft struct {
 	role         run.Role
 	name, callID string
 	failed       bool
+	// unread is set when a part was passed over, as an image is.
+	unread       bool
 	finishReason run.Finish
 	texts        []string
 	calls        []run.Call

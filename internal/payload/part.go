@@ -102,6 +102,7 @@ func (d *draft) part(value gjson.Result, depth int) {
 	if d.role == run.RoleTool && o.callID == "" && o.kind == unknownPart {
 		o.callID = o.id
 	}
+	d.unread = d.unread || o.kind == silentPart || o.media
 	switch {
 	case o.kind == silentPart:
 	case d.role == run.RoleTool && o.content.IsObject() && o.content.Get(inlineSchema).IsObject():

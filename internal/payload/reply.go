@@ -2,6 +2,7 @@ package payload
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -14,7 +15,9 @@ type Reply struct {
 	// Message is nil when nothing was recorded.
 	Message *run.Message
 	// Guessed is set when the payload had no known shape, and all of it was taken as the text.
-	Guessed                   bool
+	Guessed bool
+	// Blank is set when text was recorded, and there is nothing in it or beside it.
+	Blank                     bool
 	ID                        string
 	Finish                    run.Finish
 	InputTokens, OutputTokens int
@@ -34,6 +37,7 @@ func (s *Store) Reply(raw string) Reply {
 	}
 	d.role = run.RoleAssistant
 	r.Message, r.Finish = d.finish(), max(r.Finish, d.finishReason)
+	r.Blank = len(d.texts) > 0 && !d.unread && len(d.calls) == 0 && !slices.ContainsFunc(d.texts, func(s string) bool { return strings.TrimSpace(s) != "" })
 	return r
 }
 

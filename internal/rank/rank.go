@@ -39,14 +39,16 @@ func ByEvidence(c *detect.Case, findings []detect.Finding) (suspects []Suspect) 
 	return suspects
 }
 
-func position(c *detect.Case, f detect.Finding) int {
+func position(c *detect.Case, f detect.Finding) float64 {
 	switch {
 	case f.Turn != nil:
 		return 0
 	case f.Step == nil:
-		return len(c.Run.Steps) + 1
+		return float64(len(c.Run.Steps) + 1)
+	case f.Before != nil:
+		return float64(f.Before.Number) - 0.5
 	}
-	return f.Step.Number
+	return float64(f.Step.Number)
 }
 
 func confidence(f detect.Finding) verdict.Confidence {

@@ -66,6 +66,8 @@ type Step struct {
 	Context []*Message
 	Offered *Toolset
 	Calls   []Call
+	// Blank is set when a recording of the reply holds nothing but empty text.
+	Blank bool
 	// Callees are the steps that Calls led to.
 	Callees                              []*Step
 	Finish                               Finish

@@ -1,0 +1,92 @@
+package cue
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/run"
+	"github.com/culprit/culprit/internal/text"
+)
+
+var (
+	irregularDeeds = map[string]string{"sent": "send", "paid": "pay", "written": "write", "sold": "sell", "bought": "buy", "held": "hold"}
+	// With these, a deed that was not done is still to come, or was not needed.
+	excuses = text.NewLexicon("queued, scheduled, pending, deferred, already, exists, existed, existing, duplicate, unchanged, no change, no changes, " +
+		"up to date, dry run, preview, draft")
+	eitherWay = text.NewLexicon("or, if, ensure, upsert")
+)
+
+// deniesDeed reports whether a write's result says false of the very thing that the tool does, as {"sent": false} from send_email.
+func deniesDeed(step *run.Step, result *text.Doc) bool {
+	const longest = 60
+	if len(result.Words) > longest || !falsehood.In(result.Words) || !Writes(step) || eitherWay.In(text.NameWords(step.Tool)) {
+		return false
+	}
+	denied := false
+	for key, value := range gjson.Parse(asJSON(result.Raw)).ForEach {
+		name := text.NameWords(key.Str)
+		switch {
+		case value.Type == gjson.False:
+			denied = denied || isDeedOf(step.Tool, key.Str)
+		case isSet(value) && excuses.In(name), value.Type == gjson.True && deeds.In(name), excuses.In(text.Scan(value.Str).Words):
+			return false
+		}
+	}
+	return denied
+}
+
+var falsehood = text.NewLexicon("false")
+
+// isDeedOf reports whether a field is named for the first verb in a tool's name.
+func isDeedOf(tool, field string) bool {
+	field = strings.ToLower(field[strings.LastIndexByte(field, '_')+1:])
+	verb, found := writeVerbs.Find(text.NameWords(tool))
+	if !found {
+		return false
+	}
+	hash := text.NameWords(tool)[verb.First].Hash
+	if present, irregular := irregularDeeds[field]; irregular {
+		return text.Hash(present) == hash
+	}
+	root, regular := strings.CutSuffix(field, "ed")
+	if !regular || root == "" {
+		return false
+	}
+	short := root[:len(root)-1]
+	return slices.ContainsFunc([]string{root, root + "e", short, short + "y"}, func(s string) bool { return text.Hash(s) == hash })
+}
+
+var (
+	none      = text.NewLexicon("no")
+	idNames   = text.NewLexicon("id, number, no, reference, ref, code, key, sku")
+	byThatID  = text.NewLexicon("with, matches, matching, has, under")
+	existence = text.NewLexicon("exists, exist, found, matches, matching, with, on file, on record")
+)
+
+// knowsNoSuchID reports whether a look-up by an id says, in a sentence, that nothing has that id.
+// "No refund exists for that order" is about something else, and is an answer.
+func knowsNoSuchID(step *run.Step, result *text.Doc) bool {
+	const longest, opening, reach = 20, 4, 3
+	words := result.Words
+	no, found := none.Find(words[:min(len(words), opening)])
+	if !found || result.JSON || len(words) > longest || !existence.In(words[no.First:]) {
+		return false
+	}
+	subject := words[no.First+1]
+	isSubject := func(w text.Word) bool { return w.Hash == subject.Hash }
+	by, found := byThatID.Find(words)
+	namesID := found && idNames.In(words[by.First:min(len(words), by.First+reach)])
+	single := !strings.HasSuffix(result.Spelling(subject), "s")
+	for key := range gjson.Parse(step.Arguments.String()).ForEach {
+		name := text.NameWords(key.Str)
+		if len(name) == 0 || !idNames.In(name[len(name)-1:]) {
+			continue
+		}
+		if slices.ContainsFunc(name, isSubject) || (single && (namesID || (len(name) == 1 && slices.ContainsFunc(text.NameWords(step.Tool), isSubject)))) {
+			return true
+		}
+	}
+	return false
+}
