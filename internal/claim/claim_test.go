@@ -345,6 +345,7 @@ func TestAWeekdayThatNamesAKnownDayBearsOutNoOther(t *testing.T) {
 func TestAPercentageOfTwoFields(t *testing.T) {
 	expect(t, "", `{"visits_before":1840,"visits_now":2116}`, "Visits are up 15%.", "supported", "Visits are up 19%.", "unsupported")
 	expect(t, "", `[{"visits":640,"sales":31,"staff":7,"rooms":9},{"visits":560,"sales":38,"staff":7,"rooms":9}]`, "Visits are down 12.5%.", "supported")
+	expect(t, "", `{"visits_before":400,"staff":40,"rooms":50,"visits_now":520}`, "Visits are up 30%.", "supported", "Visits are up 25%.", "unsupported")
 }
 
 func TestAFigureInSeveralUnits(t *testing.T) {

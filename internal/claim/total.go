@@ -1,7 +1,9 @@
 package claim
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -93,20 +95,23 @@ func (c *checker) comparesFields(q *quantity) bool {
 			fields = append(fields, other)
 		}
 	}
-	// Among many fields some pair gives any percentage, so there each is compared only with the next of its name.
-	few := 6
+	// Among many fields some pair gives any percentage, so there each is compared only with the next of a like name.
+	few := 3
 	if q.Decimals > 0 {
-		few *= 2
+		few = 6
+	}
+	names := make([][]string, len(fields))
+	for i, f := range fields {
+		names[i] = nameParts(cmp.Or(keyBefore(f.source.Raw, int(f.Start)), lineKey(f.source.Raw, f.Value)))
 	}
 	for i, a := range fields {
-		for _, b := range fields[i+1:] {
-			if len(fields) > few && a.field != b.field {
-				continue
-			}
-			if q.compares(a.size(), b.size()) || q.compares(b.size(), a.size()) {
+		for j := i + 1; j < len(fields); j++ {
+			b := fields[j]
+			alike := a.field == b.field || slices.ContainsFunc(names[i], func(part string) bool { return slices.Contains(names[j], part) })
+			if (alike || len(fields) <= few) && (q.compares(a.size(), b.size()) || q.compares(b.size(), a.size())) {
 				return true
 			}
-			if len(fields) > few {
+			if alike && len(fields) > few {
 				break
 			}
 		}
