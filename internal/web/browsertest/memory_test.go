@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -55,15 +56,14 @@ func TestMemoryPagesInChromium(t *testing.T) {
 	for _, name := range []string{"problems", "agents", "runs", "insights", "landscapes", "report"} {
 		visit(name, site+"/"+name)
 	}
-	require.NoError(t, chromedp.Do(ctx,
-		chromedp.SendKeys("textarea", "search_flights keeps timing out\t\t\r"), chromedp.WaitVisible("#analysis")))
+	submit(ctx, t, "textarea", "search_flights keeps timing out\t\t\r", "#analysis")
 	assert.Contains(t, evaluate[string](ctx, t, "document.querySelector('.advice').innerText"), "Try this")
 	inspect(ctx, t, "report-analysis")
 
 	visit("problem", problem)
 	run := follow(`.after a`)
 	// Keys alone fill in and send the form.
-	require.NoError(t, chromedp.Do(ctx, chromedp.SendKeys("input[name=fix]", markup+"\r"), chromedp.WaitVisible("[role=status]")))
+	submit(ctx, t, "input[name=fix]", markup+"\r", "[role=status]")
 	assert.Contains(t, evaluate[string](ctx, t, "document.querySelector('#attempts + .rows').innerText"), markup)
 	visit("attempt", follow(`#attempts + .rows a[href^="/attempts/"]`))
 	assert.Equal(t, markup, evaluate[string](ctx, t, "document.querySelector('input[name=fix]').value"))
@@ -71,6 +71,14 @@ func TestMemoryPagesInChromium(t *testing.T) {
 	assert.NotEqual(t, "ran", evaluate[string](ctx, t,
 		`document.body.append(Object.assign(document.createElement('script'), {text: "document.title = 'ran'"})); document.title`),
 		"the policy stops a script that got in")
+}
+
+// submit types keys that send a form, and waits for all of the reply: its mark can show before the rest is parsed.
+func submit(ctx context.Context, t *testing.T, field, keys, mark string) {
+	require.NoError(t, chromedp.Do(ctx, chromedp.SendKeys(field, keys), chromedp.WaitVisible(mark)))
+	for evaluate[string](ctx, t, "document.readyState") != "complete" {
+		time.Sleep(10 * time.Millisecond) // The tab's deadline ends this.
+	}
 }
 
 // inspect checks what holds for every page. With go test -artifacts, its pictures are kept.
