@@ -73,12 +73,15 @@ func TestMemoryPagesInChromium(t *testing.T) {
 		"the policy stops a script that got in")
 }
 
-// submit types keys that send a form, and waits for all of the reply: its mark can show before the rest is parsed.
+// submit types keys that send a form, and waits for the reply, which holds mark. WaitVisible will not do:
+// it also searches text, and finds "#analysis" in the action of the form itself.
 func submit(ctx context.Context, t *testing.T, field, keys, mark string) {
-	require.NoError(t, chromedp.Do(ctx, chromedp.SendKeys(field, keys), chromedp.WaitVisible(mark)))
-	for evaluate[string](ctx, t, "document.readyState") != "complete" {
-		time.Sleep(10 * time.Millisecond) // The tab's deadline ends this.
-	}
+	require.NoError(t, chromedp.Do(ctx, chromedp.SendKeys(field, keys)))
+	arrived := chromedp.Evaluate[bool]("document.readyState === 'complete' && !!document.querySelector(" + strconv.Quote(mark) + ")")
+	require.Eventually(t, func() bool {
+		loaded, err := chromedp.Run(ctx, arrived) // It fails while one page gives way to the next.
+		return err == nil && loaded
+	}, time.Minute, 20*time.Millisecond, mark)
 }
 
 // inspect checks what holds for every page. With go test -artifacts, its pictures are kept.
