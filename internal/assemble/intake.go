@@ -2,7 +2,6 @@ package assemble
 
 import (
 	"context"
-	"iter"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -79,7 +78,7 @@ func (a *Assembler) ReadLogs(ctx context.Context, logs plog.Logs) {
 	var visits []*visit
 	byTrace := map[pcommon.TraceID]*visit{}
 	a.survive(pcommon.TraceID{}, func() {
-		for record := range allRecords(logs) {
+		for record := range dialect.LogRecords(logs) {
 			id := record.TraceID()
 			if id.IsEmpty() || !a.Reader.WantsLog(record) {
 				continue
@@ -103,20 +102,6 @@ func (a *Assembler) ReadLogs(ctx context.Context, logs plog.Logs) {
 func (a *Assembler) read(visits []*visit) {
 	for _, v := range visits {
 		v.added, v.summary = v.entry.reading.add(a, v.entry.key, v)
-	}
-}
-
-func allRecords(logs plog.Logs) iter.Seq[plog.LogRecord] {
-	return func(yield func(plog.LogRecord) bool) {
-		for _, resource := range logs.ResourceLogs().All() {
-			for _, scope := range resource.ScopeLogs().All() {
-				for _, record := range scope.LogRecords().All() {
-					if !yield(record) {
-						return
-					}
-				}
-			}
-		}
 	}
 }
 

@@ -191,7 +191,7 @@ func diagnoseWhole(r *rig, spans []ct.Span, logs []plog.Logs) map[string]verdict
 		traces[span.TraceID()].AddSpan(dialect.Span{Resource: span.Resource, Scope: span.Scope, Span: span.Span})
 	}
 	for _, batch := range logs {
-		for record := range allRecords(batch) {
+		for record := range dialect.LogRecords(batch) {
 			if trace := traces[record.TraceID()]; trace != nil {
 				trace.AddLog(record)
 			}

@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -22,6 +23,21 @@ type logged struct {
 type loggedMessage struct {
 	time, observed pcommon.Timestamp
 	message        *run.Message
+}
+
+// LogRecords yields every record of a batch.
+func LogRecords(logs plog.Logs) iter.Seq[plog.LogRecord] {
+	return func(yield func(plog.LogRecord) bool) {
+		for _, resource := range logs.ResourceLogs().All() {
+			for _, scope := range resource.ScopeLogs().All() {
+				for _, record := range scope.LogRecords().All() {
+					if !yield(record) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 func eventName(record plog.LogRecord) string {

@@ -85,13 +85,9 @@ func (p *Pool) readSpans() {
 
 // AddLogs reads the log records that hold content or outcomes.
 func (p *Pool) AddLogs(logs plog.Logs) {
-	for _, resourceLogs := range logs.ResourceLogs().All() {
-		for _, scopeLogs := range resourceLogs.ScopeLogs().All() {
-			for _, record := range scopeLogs.LogRecords().All() {
-				if p.engine.Reader().WantsLog(record) {
-					p.trace(record.TraceID()).AddLog(record)
-				}
-			}
+	for record := range dialect.LogRecords(logs) {
+		if p.engine.Reader().WantsLog(record) {
+			p.trace(record.TraceID()).AddLog(record)
 		}
 	}
 }
