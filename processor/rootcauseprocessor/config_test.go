@@ -6,23 +6,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.opentelemetry.io/collector/confmap"
+
+	"github.com/culprit/culprit/internal/configtest"
 )
 
-func load(t *testing.T, yaml string) (*Config, error) {
-	retrieved, err := confmap.NewRetrievedFromYAML([]byte(yaml))
-	require.NoError(t, err)
-	conf, err := retrieved.AsConf()
-	require.NoError(t, err)
-	config := createDefaultConfig().(*Config)
-	if err := conf.Unmarshal(config); err != nil {
-		return nil, err
-	}
-	return config, confmap.Validate(config)
-}
+func TestREADMEListsEverySetting(t *testing.T) { configtest.CheckREADME(t, NewFactory()) }
 
 func TestEmptyBlock(t *testing.T) {
-	config, err := load(t, "{}")
+	config, err := configtest.Load(NewFactory(), "{}")
 	require.NoError(t, err)
 	assert.Equal(t, &Config{
 		RootWait: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxAge: time.Hour, LateWindow: 10 * time.Minute, MaxBufferMiB: 512,
@@ -36,9 +27,9 @@ func TestNoDefaultHoldsSpansOnlyInMemory(t *testing.T) {
 		"mode: hold":                            true,
 		"{mode: append, storage: file_storage}": false,
 	} {
-		config, err := load(t, yaml)
+		config, err := configtest.Load(NewFactory(), yaml)
 		require.NoError(t, err)
-		assert.Equal(t, holds, config.holds(), yaml)
+		assert.Equal(t, holds, config.(*Config).holds(), yaml)
 	}
 }
 
@@ -58,7 +49,7 @@ func TestBadConfigNamesTheKey(t *testing.T) {
 		"detectors: {lopp: {enabled: false}}": "lopp",
 		`failed_when: ["span.name =="]`:       "failed_when",
 	} {
-		_, err := load(t, yaml)
+		_, err := configtest.Load(NewFactory(), yaml)
 		assert.ErrorContains(t, err, message, yaml)
 	}
 }
