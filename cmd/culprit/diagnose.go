@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -33,9 +31,8 @@ var formats = map[string]func(*diagnosis, io.Writer) error{
 
 func newDiagnoseCommand() *cobra.Command {
 	var d diagnosis
-	var format string
 	var failOn []string
-	formatNames := strings.Join(slices.Sorted(maps.Keys(formats)), ", ")
+	format := "text"
 	cmd := &cobra.Command{
 		Use:   "diagnose FILE...",
 		Short: "Give a verdict on each agent run in trace files",
@@ -46,10 +43,6 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 		Example: "  culprit diagnose traces.jsonl\n  culprit diagnose --format json --fail-on failed traces/",
 		Args:    needsFiles,
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			write := formats[format]
-			if write == nil {
-				return fmt.Errorf("--format %q is unknown; use one of %s", format, formatNames)
-			}
 			for _, outcome := range failOn {
 				if !slices.Contains(verdict.Outcomes, verdict.Outcome(outcome)) {
 					return fmt.Errorf("--fail-on %q is no outcome; use any of %v", outcome, verdict.Outcomes)
@@ -66,7 +59,7 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 				return err
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			if err := write(&d, out); err != nil {
+			if err := formats[format](&d, out); err != nil {
 				return err
 			}
 			if err := out.Flush(); err != nil {
@@ -78,7 +71,7 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 			return d.status()
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "text", "one of "+formatNames)
+	addChoiceFlag(cmd, &format, "format", "what to print", namesOf(formats))
 	cmd.Flags().StringSliceVar(&failOn, "fail-on", nil, "exit with status 1 if a run has one of these `outcomes`, such as failed,suspect")
 	d.addFlags(cmd)
 	d.judge.addFlags(cmd)

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -39,7 +37,7 @@ type survey struct {
 }
 
 func newLandscapeCommand() *cobra.Command {
-	var s survey
+	s := survey{format: "text", sets: "suite", Options: show.Options{CohortBy: "model"}}
 	cmd := &cobra.Command{
 		Use:   "landscape FILE...",
 		Short: "Show where the good and the bad runs of each task part",
@@ -70,9 +68,9 @@ cores that good runs do. Runs are of one task when they share test.case.name. A 
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&s.format, "format", "text", "text, json, html, or review for a blind sample of blocks")
-	flags.StringVar(&s.CohortBy, "cohort", "model", "what to compare: "+choices(keys.Cohorts))
-	flags.StringVar(&s.sets, "sets", "suite", "how tasks form sets: suite (test.suite.name, or else the service), prefix (the task key up to - or /) or none")
+	addChoiceFlag(cmd, &s.format, "format", "what to print; review is a blind sample of blocks", namesOf(landscapeFormats))
+	addChoiceFlag(cmd, &s.CohortBy, "cohort", "what to compare", namesOf(keys.Cohorts))
+	addChoiceFlag(cmd, &s.sets, "sets", "how tasks form sets: by test.suite.name or else the service, by the task key up to - or /, or not at all", namesOf(taskSets))
 	flags.StringVar(&s.reward, "reward", "", "take graded outcomes from the score of the evaluation of this `name`")
 	flags.BoolVar(&s.Analyses, "analyses", false, "also test how far the results can be trusted")
 	flags.Float64SliceVar(&s.Thresholds, "thresholds", nil, "replay the early warning at these `similarities`")
@@ -81,19 +79,7 @@ cores that good runs do. Runs are of one task when they share test.case.name. A 
 	return cmd
 }
 
-func choices[T any](allowed map[string]T) string {
-	return strings.Join(slices.Sorted(maps.Keys(allowed)), ", ")
-}
-
 func (s *survey) check() error {
-	switch {
-	case landscapeFormats[s.format] == nil:
-		return fmt.Errorf("--format %q is unknown; use one of %s", s.format, choices(landscapeFormats))
-	case keys.Cohorts[s.CohortBy] == nil:
-		return fmt.Errorf("--cohort %q is unknown; use one of %s", s.CohortBy, choices(keys.Cohorts))
-	case taskSets[s.sets] == nil:
-		return fmt.Errorf("--sets %q is unknown; use one of %s", s.sets, choices(taskSets))
-	}
 	s.Params = landscape.DefaultParams()
 	for _, param := range s.params {
 		if err := setParam(&s.Params, param); err != nil {

@@ -38,16 +38,9 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	if info, ok := debug.ReadBuildInfo(); ok {
 		root.Version = info.Main.Version
 	}
-	root.AddCommand(
-		newDiagnoseCommand(),
-		newEvalCommand(),
-		newLandscapeCommand(),
-		newMemoryCommand(),
-		newMCPCommand(),
-		newStepsCommand(),
-		newReplayCommand(),
-		newBackfillCommand(),
-	)
+	addGroup(root, "Find the cause:", newDiagnoseCommand(), newStepsCommand(), newBackfillCommand())
+	addGroup(root, "Fix it:", newMemoryCommand(), newReplayCommand(), newMCPCommand())
+	addGroup(root, "Study many runs:", newLandscapeCommand(), newEvalCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -60,6 +53,14 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		status = exitTrouble
 	}
 	return int(status)
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
 }
 
 func complain(stderr io.Writer, err error) {

@@ -81,28 +81,3 @@ func newMemoryCommand() *cobra.Command {
 	cmd.AddCommand(s.listCommand(), s.recommendCommand(), s.recordCommand(), s.importCommand(), s.exportCommand(), s.generateCommand(), s.serveCommand())
 	return cmd
 }
-
-// memoryFormat is the value of --format.
-type memoryFormat struct {
-	value   string
-	allowed []string
-}
-
-func addMemoryFormat(cmd *cobra.Command, allowed ...string) *memoryFormat {
-	f := &memoryFormat{allowed[0], allowed}
-	cmd.Flags().Var(f, "format", strings.Join(allowed, " or "))
-	return f
-}
-
-func (f *memoryFormat) String() string { return f.value }
-func (*memoryFormat) Type() string     { return "format" }
-
-func (f *memoryFormat) Set(value string) error {
-	for _, allowed := range f.allowed {
-		if value == allowed {
-			f.value = value
-			return nil
-		}
-	}
-	return fmt.Errorf("it must be %s", strings.Join(f.allowed, " or "))
-}

@@ -20,7 +20,7 @@ import (
 func (s *memorySettings) listCommand() *cobra.Command {
 	var filter memory.ProblemFilter
 	cmd := &cobra.Command{Use: "list", Short: "List problems, the latest first", Args: cobra.NoArgs}
-	format := addMemoryFormat(cmd, "text", "json")
+	format := addFormatFlag(cmd, "text", "json")
 	cmd.Flags().StringVar(&filter.Agent, "agent", "", "only this agent's: an id or a `name`")
 	cmd.Flags().StringVar(&filter.Category, "category", "", "only those of this `category`")
 	cmd.Flags().IntVar(&filter.Limit, "limit", memory.DefaultPage, "how many to list")
@@ -37,7 +37,7 @@ func (s *memorySettings) listCommand() *cobra.Command {
 			case list.Next > 0:
 				defer cmd.PrintErrf("There are more: add --offset %d.\n", list.Next)
 			}
-			if format.value == "json" {
+			if *format == "json" {
 				return transfer.WriteLines(cmd.OutOrStdout(), list.Problems)
 			}
 			labels, err := fleet.AgentLabels(ctx)
@@ -91,7 +91,7 @@ func (s *memorySettings) recommendCommand() *cobra.Command {
 		Example: "  culprit memory recommend 9f2c41d07be3a655 --agent scheduler\n  culprit memory recommend \"the flight search times out\"",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	format := addMemoryFormat(cmd, "text", "json")
+	format := addFormatFlag(cmd, "text", "json")
 	cmd.Flags().StringVar(&agent, "agent", "", "the agent that has it: an id or a `name`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
@@ -99,7 +99,7 @@ func (s *memorySettings) recommendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if format.value == "json" {
+			if *format == "json" {
 				return transfer.WriteLines(cmd.OutOrStdout(), []memory.Analysis{analysis})
 			}
 			labels, err := fleet.AgentLabels(ctx)
@@ -155,7 +155,7 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 		Example: "  culprit memory record 9f2c41d07be3a655 --fix \"put the date in the prompt\" --outcome success\n  culprit memory record 9f2c41d07be3a655 --fix \"raise the timeout\" --version 1.4.2",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	format, flags := addMemoryFormat(cmd, "text", "json"), cmd.Flags()
+	format, flags := addFormatFlag(cmd, "text", "json"), cmd.Flags()
 	flags.StringVar(&n.Fix, "fix", "", "what was tried, in a few `words`")
 	flags.StringVar((*string)(&n.Outcome), "outcome", string(model.Unknown), "success, partial, failed or unknown")
 	flags.StringVar(&n.Agent, "agent", "", "an id or a `name`; needed if several agents have had the problem")
@@ -171,7 +171,7 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if format.value == "json" {
+			if *format == "json" {
 				return transfer.WriteLines(cmd.OutOrStdout(), []model.Attempt{attempt})
 			}
 			verb := map[bool]string{true: "Recorded", false: "Already recorded as"}[created]

@@ -66,10 +66,10 @@ func (s *memorySettings) exportCommand() *cobra.Command {
 		Short: "Print incidents and attempts as import takes them, or corrected verdicts as labels for culprit eval",
 		Args:  cobra.NoArgs,
 	}
-	format := addMemoryFormat(cmd, "jsonl", "csv", "labels")
+	format := addFormatFlag(cmd, "jsonl", "csv", "labels")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
-			if format.value == "labels" {
+			if *format == "labels" {
 				labels, err := fleet.Labels(ctx)
 				if err != nil {
 					return err
@@ -80,7 +80,7 @@ func (s *memorySettings) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if format.value == "csv" {
+			if *format == "csv" {
 				return transfer.WriteCSV(cmd.OutOrStdout(), rows)
 			}
 			return transfer.WriteLines(cmd.OutOrStdout(), rows)

@@ -66,7 +66,8 @@ The exit status is 0 whenever the replay ran, whatever its results.`,
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&r.format, "format", "text", "text or json")
+	r.format = "text"
+	addChoiceFlag(cmd, &r.format, "format", "what to print", []string{"text", "json"})
 	r.model.addFlags(flags, "the model to call instead of the recorded one")
 	flags.StringVar(&r.trace, "trace", "", "replay only the run whose trace `id` begins with this")
 	flags.StringArrayVar(&r.notes, "fix", nil, "a `note` of your own for the blamed call's prompt; repeat for more")
@@ -85,8 +86,6 @@ The exit status is 0 whenever the replay ran, whatever its results.`,
 
 func (r *replaying) prepare(cmd *cobra.Command) error {
 	switch {
-	case r.format != "text" && r.format != "json":
-		return fmt.Errorf("--format %q is unknown; use text or json", r.format)
 	case r.Tries < 1 || r.Tries < replay.ProofTries && !r.compare:
 		return fmt.Errorf("--tries must be at least %d, or 1 with --compare", replay.ProofTries)
 	case r.Timeout <= 0:
