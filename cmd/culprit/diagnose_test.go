@@ -89,13 +89,16 @@ func TestTheCommandTakesTheProcessorsConfiguration(t *testing.T) {
 	for _, config := range []string{
 		condition, "root_cause: {" + condition + "}", strings.Replace(condition, "name", "span.name", 1),
 		"processors:\n  batch:\n  root_cause/a: {mode: hold, root_wait: 1s, " + condition + "}\nservice: {}",
+		"exporters: {otlp: {token: '${vault:key}', ca: '${file:absent.pem}'}}\nprocessors: {root_cause: {" + condition + "}}",
+		"processors: ${file:" + tempFile(t, "processors.yaml", "root_cause: {"+condition+"}") + "}",
 	} {
 		got := culprit(t, "", "diagnose", "--fail-on", "failed", "--config", tempFile(t, "c.yaml", config), healthyRun)
 		assert.Equal(t, result{status: 1, stdout: got.stdout}, got, config)
 	}
 	for config, want := range map[string]string{
 		"detectors: {lop: {}}": "detectors::lop is no detector", "failed_wen: []": "failed_wen", "failed_when: [nonsense]": "failed_when must list",
-		"processors: {root_cause/a: , root_cause/b: }": "--processor", "processors: {batch: }": "no root_cause",
+		"processors: {root_cause/a: , root_cause/b: }": "--processor", "processors: {batch: }": "no root_cause", "service: {pipelines: }": "no root_cause",
+		"": "the file is empty", "root_cause:\n\tmode: hold": "c.yaml: yaml: line 2",
 	} {
 		got := culprit(t, "", "diagnose", "--config", tempFile(t, "c.yaml", config), healthyRun)
 		assert.Equal(t, 2, got.status)
@@ -116,4 +119,20 @@ func TestTextFromATraceCannotSteerTheTerminal(t *testing.T) {
 func TestStepsSaysWhatToRecord(t *testing.T) {
 	assert.Contains(t, culprit(t, "", "steps", captures+"vercel-ai7/schema-violation.otlp.jsonl").stdout, "5  tool call  get_quote  from messages, no span")
 	assert.Contains(t, culprit(t, "", "steps", captures+"vercel-ai7/bad-argument-no-content.otlp.jsonl").stdout, "record tool arguments, to check bad_argument")
+}
+
+func TestAllThatIsQuotedOfATracePassesTheMask(t *testing.T) {
+	config := tempFile(t, "c.yaml", `mask: ['(?s).+']`)
+	// The names of agents, tools, arguments and models, and words of users, tools, errors and answers.
+	content := []string{"rental-desk", "check_availability", "get_quote", "gpt-4o", "Friday", "CG-204", "Unavailable"}
+	for _, command := range []string{"steps", "diagnose", "diagnose --format json", "diagnose --format html"} {
+		args := append(strings.Fields(command), captures+"vercel-ai7", captures+"strands", captures+"langgraph-openinference")
+		plain := culprit(t, "", args...).stdout
+		masked := culprit(t, "", append(args, "--config", config)...).stdout
+		require.Contains(t, masked, "[masked]")
+		for _, word := range content {
+			assert.Contains(t, plain, word, command)
+			assert.NotContains(t, masked, word, command)
+		}
+	}
 }

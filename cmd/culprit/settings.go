@@ -12,9 +12,12 @@ import (
 	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/confmap/provider/envprovider"
 	"go.opentelemetry.io/collector/confmap/provider/fileprovider"
+	"go.opentelemetry.io/collector/confmap/provider/yamlprovider"
 	"go.uber.org/zap"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/yamlfile"
 	"github.com/culprit/culprit/processor/rootcauseprocessor"
 )
 
@@ -33,22 +36,23 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 func (s *settings) engine(ctx context.Context) (*engine.Engine, error) {
 	config := rootcauseprocessor.NewFactory().CreateDefaultConfig().(*rootcauseprocessor.Config)
 	if s.path != "" {
-		if err := s.load(ctx, config); err != nil {
+		var file map[string]any
+		if err := yamlfile.Read(s.path, &file); err != nil {
+			return nil, err
+		}
+		if err := s.load(ctx, file, config); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.path, err)
 		}
 	}
 	return engine.New(config.Diagnosis, component.TelemetrySettings{Logger: zap.NewNop()})
 }
 
-func (s *settings) load(ctx context.Context, config *rootcauseprocessor.Config) error {
-	resolver, err := confmap.NewResolver(confmap.ResolverSettings{
-		URIs: []string{"file:" + s.path}, DefaultScheme: "env",
-		ProviderFactories: []confmap.ProviderFactory{fileprovider.NewFactory(), envprovider.NewFactory()},
-	})
-	if err != nil {
-		return err
+func (s *settings) load(ctx context.Context, file map[string]any, config *rootcauseprocessor.Config) error {
+	// The other components may refer to secrets that only the Collector's host has.
+	if processors, whole := file["processors"]; whole || file["service"] != nil {
+		file = map[string]any{"processors": processors}
 	}
-	conf, err := resolver.Resolve(ctx)
+	conf, err := expand(ctx, file)
 	if err != nil {
 		return err
 	}
@@ -61,9 +65,25 @@ func (s *settings) load(ctx context.Context, config *rootcauseprocessor.Config) 
 	return config.Diagnosis.Validate()
 }
 
+// expand fills in ${env:NAME} and ${file:PATH}, as the Collector does.
+func expand(ctx context.Context, file map[string]any) (*confmap.Conf, error) {
+	content, err := yaml.Marshal(file)
+	if err != nil {
+		return nil, err
+	}
+	resolver, err := confmap.NewResolver(confmap.ResolverSettings{
+		URIs: []string{"yaml:" + string(content)}, DefaultScheme: "env",
+		ProviderFactories: []confmap.ProviderFactory{yamlprovider.NewFactory(), fileprovider.NewFactory(), envprovider.NewFactory()},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return resolver.Resolve(ctx)
+}
+
 // block finds the processor's settings in a whole configuration, under its id, or at the top.
 func (s *settings) block(conf *confmap.Conf) (*confmap.Conf, error) {
-	whole := conf.IsSet("processors") || conf.IsSet("service")
+	whole := conf.IsSet("processors")
 	if whole {
 		var err error
 		if conf, err = conf.Sub("processors"); err != nil {
