@@ -14,7 +14,7 @@ import (
 
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 )
 
@@ -62,7 +62,7 @@ func TestMCPGoesFromATraceToARememberedFix(t *testing.T) {
 	m, err := memory.Open(t.Context(), memory.Options{Database: database})
 	require.NoError(t, err)
 	v, detail := diagnose.Examine(told.Run(), diagnose.Options{})
-	m.Remember(link.NewFinished("", told.Run(), v, detail))
+	m.Remember(exchange.NewFinished("", told.Run(), v, detail))
 	require.NoError(t, m.Close(t.Context()))
 
 	assert.Equal(t, traceID, call("list_problems", toolArguments{}).Get("example_runs."+problem+".0").String())

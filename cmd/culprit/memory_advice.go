@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/model"
-	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/secret"
 )
@@ -38,7 +38,7 @@ func (s *memorySettings) listCommand() *cobra.Command {
 				defer cmd.PrintErrf("There are more: add --offset %d.\n", list.Next)
 			}
 			if *format == "json" {
-				return transfer.WriteLines(cmd.OutOrStdout(), list.Problems)
+				return historyfile.WriteLines(cmd.OutOrStdout(), list.Problems)
 			}
 			labels, err := fleet.AgentLabels(ctx)
 			if err != nil {
@@ -64,7 +64,7 @@ func (t memoryTable) row(cells ...string) {
 	fmt.Fprintln(t, strings.Join(cells, "\t"))
 }
 
-func printProblems(out io.Writer, problems []model.Problem, labels map[string]string, now time.Time) error {
+func printProblems(out io.Writer, problems []entity.Problem, labels map[string]string, now time.Time) error {
 	table := newMemoryTable(out)
 	table.row("PROBLEM", "RUNS", "LAST SEEN", "AGENTS", "SUMMARY")
 	for _, p := range problems {
@@ -100,7 +100,7 @@ func (s *memorySettings) recommendCommand() *cobra.Command {
 				return err
 			}
 			if *format == "json" {
-				return transfer.WriteLines(cmd.OutOrStdout(), []memory.Analysis{analysis})
+				return historyfile.WriteLines(cmd.OutOrStdout(), []memory.Analysis{analysis})
 			}
 			labels, err := fleet.AgentLabels(ctx)
 			if err != nil {
@@ -157,7 +157,7 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 	}
 	format, flags := addFormatFlag(cmd, "text", "json"), cmd.Flags()
 	flags.StringVar(&n.Fix, "fix", "", "what was tried, in a few `words`")
-	flags.StringVar((*string)(&n.Outcome), "outcome", string(model.Unknown), "success, partial, failed or unknown")
+	flags.StringVar((*string)(&n.Outcome), "outcome", string(entity.Unknown), "success, partial, failed or unknown")
 	flags.StringVar(&n.Agent, "agent", "", "an id or a `name`; needed if several agents have had the problem")
 	flags.StringVar(&n.Kind, "kind", "", "the `kind` of fix, such as prompt, tool, config or model")
 	flags.StringVar(&n.Cause, "cause", "", "the cause, as confirmed")
@@ -172,7 +172,7 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 				return err
 			}
 			if *format == "json" {
-				return transfer.WriteLines(cmd.OutOrStdout(), []model.Attempt{attempt})
+				return historyfile.WriteLines(cmd.OutOrStdout(), []entity.Attempt{attempt})
 			}
 			verb := map[bool]string{true: "Recorded", false: "Already recorded as"}[created]
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s attempt %s on problem %s.\n", verb, attempt.ID, attempt.Problem)

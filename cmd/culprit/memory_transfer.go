@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/model"
-	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 	"github.com/culprit/culprit/internal/report"
 )
 
@@ -45,7 +45,7 @@ outcome, kind, cause, notes, minutes, version, and an incident key that groups r
 	}
 }
 
-func readHistory(path string, in io.Reader) (rows []model.HistoryRow, unused []string, err error) {
+func readHistory(path string, in io.Reader) (rows []entity.HistoryRow, unused []string, err error) {
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -54,7 +54,7 @@ func readHistory(path string, in io.Reader) (rows []model.HistoryRow, unused []s
 		defer file.Close()
 		in = file
 	}
-	if rows, unused, err = transfer.Read(in); err != nil {
+	if rows, unused, err = historyfile.Read(in); err != nil {
 		return nil, nil, fmt.Errorf("%s: %w; nothing was imported", path, err)
 	}
 	return rows, unused, nil
@@ -74,16 +74,16 @@ func (s *memorySettings) exportCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return transfer.WriteLines(cmd.OutOrStdout(), labels)
+				return historyfile.WriteLines(cmd.OutOrStdout(), labels)
 			}
 			rows, err := fleet.Export(ctx)
 			if err != nil {
 				return err
 			}
 			if *format == "csv" {
-				return transfer.WriteCSV(cmd.OutOrStdout(), rows)
+				return historyfile.WriteCSV(cmd.OutOrStdout(), rows)
 			}
-			return transfer.WriteLines(cmd.OutOrStdout(), rows)
+			return historyfile.WriteLines(cmd.OutOrStdout(), rows)
 		})
 	}
 	return cmd

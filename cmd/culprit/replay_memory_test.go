@@ -13,8 +13,8 @@ import (
 	"github.com/culprit/culprit/internal/llm/llmtest"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/replay"
 )
 
@@ -37,9 +37,9 @@ func TestReplayAsksAndTellsTheMemory(t *testing.T) {
 	results, err := new(input).diagnose(cmd, []string{fridayTrace})
 	require.NoError(t, err)
 	v, detail := diagnose.Examine(results[0].Run, diagnose.Options{})
-	m.Remember(link.NewFinished("", results[0].Run, v, detail))
+	m.Remember(exchange.NewFinished("", results[0].Run, v, detail))
 	remember := func(fix, kind string) {
-		_, _, err := m.Fleet("").Record(t.Context(), v.Problem, memory.NewAttempt{Report: model.Report{Fix: fix, Kind: kind, Outcome: model.Success}})
+		_, _, err := m.Fleet("").Record(t.Context(), v.Problem, memory.NewAttempt{Report: entity.Report{Fix: fix, Kind: kind, Outcome: entity.Success}})
 		require.NoError(t, err)
 	}
 	remember("Write times as ISO 8601.", "prompt")
@@ -47,11 +47,11 @@ func TestReplayAsksAndTellsTheMemory(t *testing.T) {
 
 	problem, err := m.Fleet("").Problem(t.Context(), v.Problem, "")
 	require.NoError(t, err)
-	recorded := map[string]model.Outcome{}
+	recorded := map[string]entity.Outcome{}
 	for _, attempt := range problem.Replays {
 		recorded[attempt.Fix] = attempt.Outcome
 	}
-	assert.Equal(t, map[string]model.Outcome{"Write times as ISO 8601.": model.Partial, "argument_format": model.Partial, "recovery_note": model.Failed}, recorded)
+	assert.Equal(t, map[string]entity.Outcome{"Write times as ISO 8601.": entity.Partial, "argument_format": entity.Partial, "recovery_note": entity.Failed}, recorded)
 
 	for range 3 {
 		remember("Parse weekdays in the tool", "tool")

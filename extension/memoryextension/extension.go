@@ -20,7 +20,7 @@ import (
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/pages"
 )
 
@@ -36,11 +36,11 @@ type memoryExtension struct {
 	serving sync.WaitGroup
 }
 
-var _ link.Memory = (*memoryExtension)(nil)
+var _ exchange.Memory = (*memoryExtension)(nil)
 
-func (e *memoryExtension) CheckTenancy(keys []string) error    { return e.config.Tenants.match(keys) }
-func (e *memoryExtension) Advise(f *link.Finished) link.Advice { return e.memory.Advise(f) }
-func (e *memoryExtension) Remember(f link.Finished)            { e.memory.Remember(f) }
+func (e *memoryExtension) CheckTenancy(keys []string) error            { return e.config.Tenants.match(keys) }
+func (e *memoryExtension) Advise(f *exchange.Finished) exchange.Advice { return e.memory.Advise(f) }
+func (e *memoryExtension) Remember(f exchange.Finished)                { e.memory.Remember(f) }
 
 func (e *memoryExtension) Start(ctx context.Context, host component.Host) error {
 	listener, err := e.config.Server.ToListener(ctx)

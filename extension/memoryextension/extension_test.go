@@ -17,7 +17,7 @@ import (
 
 	"github.com/culprit/culprit/extension/memoryextension/internal/metadata"
 	"github.com/culprit/culprit/internal/collectortest"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -95,7 +95,7 @@ func TestTheAuthenticatorDecidesTheTenant(t *testing.T) {
 	require.NoError(t, e.CheckTenancy([]string{"TEAM"}))
 	require.ErrorContains(t, e.CheckTenancy(nil), "tenants::metadata_keys")
 	const trace = "000000000000000000000000000000ab"
-	e.Remember(link.Finished{Tenant: "team=a", Verdict: verdict.Verdict{TraceID: trace, Outcome: verdict.OutcomeOK}})
+	e.Remember(exchange.Finished{Tenant: "team=a", Verdict: verdict.Verdict{TraceID: trace, Outcome: verdict.OutcomeOK}})
 	require.NoError(t, e.Shutdown(t.Context())) // It stores what is queued.
 	e = start()
 	defer func() { require.NoError(t, e.Shutdown(t.Context())) }()

@@ -21,7 +21,7 @@ import (
 	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/assemble/journal"
 	"github.com/culprit/culprit/internal/diagnose"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -141,7 +141,7 @@ func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
 	next, changed := fresh.After(s.previous)
 	if a.Memory != nil {
 		// An unchanged verdict may have come on the spans from another Collector, so the memory hears of it too.
-		finished := link.NewFinished(string(j.entry.key.tenant), r, next, detail)
+		finished := exchange.NewFinished(string(j.entry.key.tenant), r, next, detail)
 		finished.RunBytes = s.size
 		a.Memory.Advise(&finished).AddTo(&next)
 		a.Memory.Remember(finished)

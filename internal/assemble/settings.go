@@ -9,7 +9,7 @@ import (
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/judge"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -32,10 +32,10 @@ type Settings struct {
 	// Judge may be set until Start.
 	Judge judge.Judge
 	// Memory may be set until Start. It advises on every verdict and is told of it, and Examine replaces Diagnose.
-	Memory  link.Memory
+	Memory  exchange.Memory
 	Examine func(*run.Run) (verdict.Verdict, diagnose.Detail)
 	// Warner may be set until Start. Open runs are checked against its traps, and WarningSpans sends each warning on too.
-	Warner       link.Warner
+	Warner       exchange.Warner
 	WarningSpans bool
 }
 

@@ -3,7 +3,7 @@ package assemble
 import (
 	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/landscape/warn"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -38,7 +38,7 @@ func (a *Assembler) warn(visits []*visit) {
 	for _, v := range visits {
 		shipments, conversation := v.entry.reading.warnings(a, v.entry.key)
 		for _, shipment := range shipments {
-			a.Warner.Warn(link.Warned{Tenant: string(shipment.Tenant), Conversation: conversation, Record: *shipment.Verdict})
+			a.Warner.Warn(exchange.Warned{Tenant: string(shipment.Tenant), Conversation: conversation, Record: *shipment.Verdict})
 			if a.WarningSpans {
 				a.buffer.send(shipment.Size())
 				a.outbox.Put(shipment)
@@ -60,7 +60,7 @@ func (r *reading) warnings(a *Assembler, k key) (shipments []*deliver.Shipment, 
 			return
 		}
 		open := r.trace.Run()
-		conversation = link.ConversationKey(open.Conversation)
+		conversation = exchange.ConversationKey(open.Conversation)
 		for _, record := range r.lookout.Check(open, traps) {
 			shipments = append(shipments, &deliver.Shipment{Tenant: k.tenant, Verdict: &record, Parent: r.trace.Parent(open.SpanID)})
 		}

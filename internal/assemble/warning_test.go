@@ -16,7 +16,7 @@ import (
 	"github.com/culprit/culprit/internal/landscape/keys"
 	"github.com/culprit/culprit/internal/landscape/landscapetest"
 	"github.com/culprit/culprit/internal/landscape/warn"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -42,7 +42,7 @@ func teach(r *rig) *taught {
 func (t *taught) Traps(_, service string) *warn.Traps {
 	return map[string]*warn.Traps{"shop": t.traps}[service]
 }
-func (t *taught) Warn(w link.Warned) { t.warned = append(t.warned, w.Record) }
+func (t *taught) Warn(w exchange.Warned) { t.warned = append(t.warned, w.Record) }
 
 // oneByOne sends each span twice as it ends, the root last.
 func (r *rig) oneByOne(s *story.Story, keep func(ptrace.Span) bool) {

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 const problemsAtOnce, latestAttempts, closestIncidents = 20, 10, 3
@@ -74,7 +74,7 @@ type attemptInput struct {
 }
 
 func recordAttempt(ctx context.Context, fleet memory.Fleet, in attemptInput) (any, error) {
-	report := model.Report{Fix: in.Fix, Kind: in.Kind, Outcome: model.Outcome(in.Outcome), Cause: in.Cause, Notes: in.Notes, Minutes: in.Minutes, Version: in.Version}
+	report := entity.Report{Fix: in.Fix, Kind: in.Kind, Outcome: entity.Outcome(in.Outcome), Cause: in.Cause, Notes: in.Notes, Minutes: in.Minutes, Version: in.Version}
 	attempt, _, err := fleet.RecordNamed(ctx, in.Problem, memory.NewAttempt{Agent: in.Agent, Report: report, Key: in.Key})
 	return attempt, err
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/memory/store"
@@ -29,7 +29,7 @@ type snapshot struct {
 }
 
 // Advise answers from the snapshot alone.
-func (m *Memory) Advise(f *link.Finished) (advice link.Advice) {
+func (m *Memory) Advise(f *exchange.Finished) (advice exchange.Advice) {
 	v := &f.Verdict
 	if v.Problem == "" {
 		return advice
@@ -39,7 +39,7 @@ func (m *Memory) Advise(f *link.Finished) (advice link.Advice) {
 	m.snapshot.mu.RUnlock()
 
 	agent := agentOf(f).ID
-	own := model.AdviceFor(known.ByAgent, agent)
+	own := entity.AdviceFor(known.ByAgent, agent)
 	if own.Fix != nil {
 		advice.Fixes = []verdict.Fix{*own.Fix}
 	}
@@ -108,7 +108,7 @@ func (m *Memory) loadSnapshot(ctx context.Context) error {
 
 // advise does its searches before it takes its turn to write.
 func (m *Memory) advise(ctx context.Context, stale []store.Stale) error {
-	advice, neighbours := make([]map[string]model.Advice, len(stale)), make([][]string, len(stale))
+	advice, neighbours := make([]map[string]entity.Advice, len(stale)), make([][]string, len(stale))
 	if err := m.db.Read(ctx, func(tx *store.Tx) error {
 		for i, s := range stale {
 			advice[i], neighbours[i] = m.workOut(tx.Tenant(s.Tenant), s)
@@ -135,7 +135,7 @@ func (m *Memory) advise(ctx context.Context, stale []store.Stale) error {
 }
 
 // workOut leaves out the agents whose advice is the fleet's, and returns nil when there is none at all.
-func (m *Memory) workOut(scope store.Scope, stale store.Stale) (byAgent map[string]model.Advice, neighbours []string) {
+func (m *Memory) workOut(scope store.Scope, stale store.Stale) (byAgent map[string]entity.Advice, neighbours []string) {
 	problem, _ := scope.Problem(stale.ID)
 	meanings := m.vectors.closeTo(stale.Tenant, m.vectors.of(stale.Ref), m.options.MinMeaning)
 	search, now := recall.NewSearch(scope, problem, meanings), m.now()
@@ -143,11 +143,11 @@ func (m *Memory) workOut(scope store.Scope, stale store.Stale) (byAgent map[stri
 		neighbours = search.Neighbours(meanings)
 	}
 	agents := scope.AgentsWith(stale.ID)
-	for _, agent := range slices.Concat([]string{model.AnyAgent}, agents[:min(len(agents), maxAdvisedAgents)]) {
+	for _, agent := range slices.Concat([]string{entity.AnyAgent}, agents[:min(len(agents), maxAdvisedAgents)]) {
 		advice := adviceOf(recommend.From(search.For(agent, now).Attempts, agent, now))
-		if !reflect.DeepEqual(advice, byAgent[model.AnyAgent]) {
+		if !reflect.DeepEqual(advice, byAgent[entity.AnyAgent]) {
 			if byAgent == nil {
-				byAgent = map[string]model.Advice{}
+				byAgent = map[string]entity.Advice{}
 			}
 			byAgent[agent] = advice
 		}
@@ -155,7 +155,7 @@ func (m *Memory) workOut(scope store.Scope, stale store.Stale) (byAgent map[stri
 	return byAgent, neighbours
 }
 
-func adviceOf(r recommend.Recommendation) (advice model.Advice) {
+func adviceOf(r recommend.Recommendation) (advice entity.Advice) {
 	if r.Winner != nil {
 		advice.Fix = &verdict.Fix{Name: r.Fix, Confidence: string(r.Confidence), Record: r.Winner.Record}
 	}
@@ -167,23 +167,23 @@ func adviceOf(r recommend.Recommendation) (advice model.Advice) {
 	return advice
 }
 
-func (m *Memory) publish(scope store.Scope, problem string, byAgent map[string]model.Advice) {
+func (m *Memory) publish(scope store.Scope, problem string, byAgent map[string]entity.Advice) {
 	before := scope.Advice(problem)
 	if reflect.DeepEqual(before, byAgent) {
 		return
 	}
 	scope.Publish(problem, byAgent)
 	none := verdict.Fix{Confidence: string(recommend.InsufficientData)}
-	fixFor := func(byAgent map[string]model.Advice, agent string) verdict.Fix {
-		if fix := model.AdviceFor(byAgent, agent).Fix; fix != nil {
+	fixFor := func(byAgent map[string]entity.Advice, agent string) verdict.Fix {
+		if fix := entity.AdviceFor(byAgent, agent).Fix; fix != nil {
 			return *fix
 		}
 		return none
 	}
 	for _, agent := range scope.AgentsWith(problem) {
 		if was, is := fixFor(before, agent), fixFor(byAgent, agent); was.Name != is.Name || was.Confidence != is.Confidence {
-			scope.AddEvent(model.Event{
-				At: m.now(), Kind: model.AdviceChanged, Problem: problem, Agent: agent, Fix: is.Name, Before: was.Confidence, After: is.Confidence,
+			scope.AddEvent(entity.Event{
+				At: m.now(), Kind: entity.AdviceChanged, Problem: problem, Agent: agent, Fix: is.Name, Before: was.Confidence, After: is.Confidence,
 			})
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/verdict"
@@ -18,9 +18,9 @@ func (suite) TheNextVerdictIsToldTheFix(r *rig) {
 	assert.Empty(r, r.told(r.Memory, "trips", timingOut()))
 	assert.Equal(r, recommend.InsufficientData, r.recommend(problem, "trips").Confidence)
 
-	r.try(problem, "trips", "Retry", model.Failed, model.Failed)
-	r.try(problem, "trips", "Raise the timeout", model.Success, model.Success, model.Failed)
-	last := r.try(problem, "trips", "raise the  timeout.", model.Success, model.Success)
+	r.try(problem, "trips", "Retry", entity.Failed, entity.Failed)
+	r.try(problem, "trips", "Raise the timeout", entity.Success, entity.Success, entity.Failed)
+	last := r.try(problem, "trips", "raise the  timeout.", entity.Success, entity.Success)
 	assert.Equal(r, "Raise the timeout", last.Advised)
 
 	want := []verdict.Fix{{Name: "Raise the timeout", Confidence: "high", Record: "worked 4 times of 5"}}
@@ -41,7 +41,7 @@ func (suite) AdviceReachesRelatedProblemsAndOtherCollectors(r *rig) {
 	other, reworded := r.another(), failing("search_flights", "upstream deadline exceeded")
 	related, problem := r.see("hotels", reworded), r.see("trips", timingOut())
 	require.NotEqual(r, problem, related)
-	r.try(problem, "", "raise the timeout", model.Success)
+	r.try(problem, "", "raise the timeout", entity.Success)
 
 	require.NoError(r, other.Refresh(r.Context()))
 	assert.Len(r, r.told(other, "trips", timingOut()), 1)
@@ -49,8 +49,8 @@ func (suite) AdviceReachesRelatedProblemsAndOtherCollectors(r *rig) {
 }
 
 func (suite) WordsFindWhatIsRelatedAndNothingElse(r *rig) {
-	r.try(r.see("trips", timingOut()), "", "raise the timeout", model.Success)
-	r.try(r.see("trips", failing("create_invoice", "429 Too Many Requests")), "", "back off", model.Success)
+	r.try(r.see("trips", timingOut()), "", "raise the timeout", entity.Success)
+	r.try(r.see("trips", failing("create_invoice", "429 Too Many Requests")), "", "back off", entity.Success)
 	for description, want := range map[string]string{
 		"Searching for flights hangs":                       "raise the timeout",
 		"the flight search hit its deadline on 3 March":     "raise the timeout",
@@ -69,19 +69,19 @@ func (suite) WordsFindWhatIsRelatedAndNothingElse(r *rig) {
 }
 
 func (suite) AnAgentsOwnHistoryIsNeverCrowdedOut(r *rig) {
-	own := r.try(r.see("trips", failing("search_flights", "upstream gateway deadline exceeded")), "", "use the cache", model.Success)
+	own := r.try(r.see("trips", failing("search_flights", "upstream gateway deadline exceeded")), "", "use the cache", entity.Success)
 	r.wait(300 * day)
-	var rows []model.HistoryRow
+	var rows []entity.HistoryRow
 	for i := range 60 {
-		rows = append(rows, model.HistoryRow{
+		rows = append(rows, entity.HistoryRow{
 			Service: fmt.Sprint("agent", i), ProblemID: fmt.Sprintf("%016x", i+1), Description: "search_flights upstream timed out",
-			Report: model.Report{Fix: "retry", Outcome: model.Failed},
+			Report: entity.Report{Fix: "retry", Outcome: entity.Failed},
 		})
 	}
 	_, err := r.fleet.Import(r.Context(), rows)
 	require.NoError(r, err)
 	problem := r.see("trips", timingOut())
-	current := r.try(problem, "trips", "restart", model.Partial)
+	current := r.try(problem, "trips", "restart", entity.Partial)
 
 	analysis := r.recommend(problem, "trips")
 	require.Len(r, analysis.Similar, recall.MaxSimilar)
@@ -99,14 +99,14 @@ func (suite) AMuteLastsUntilItsDate(r *rig) {
 	r.Remember(f) // Still queued when the person acts.
 	_, err := r.fleet.Mute(r.Context(), f.Verdict.Problem, r.now().Add(day))
 	require.NoError(r, err)
-	r.try(f.Verdict.Problem, "", "retry", model.Failed)
+	r.try(f.Verdict.Problem, "", "retry", entity.Failed)
 	r.see("trips", timingOut())
 	assert.True(r, r.Advise(&f).Muted)
 	r.wait(day)
 	assert.False(r, r.Advise(&f).Muted)
 
 	_, err = r.fleet.Mute(r.Context(), f.Verdict.Problem, r.now().Add(-time.Hour))
-	require.ErrorIs(r, err, model.ErrInvalid)
+	require.ErrorIs(r, err, entity.ErrInvalid)
 	for _, until := range []time.Time{r.now().Add(day), {}} {
 		_, err = r.fleet.Mute(r.Context(), f.Verdict.Problem, until)
 		require.NoError(r, err)

@@ -5,7 +5,7 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/memory/reword"
@@ -28,7 +28,7 @@ type Analysis struct {
 // Recommend analyses a stored problem for an agent, or with none for the fleet.
 func (f Fleet) Recommend(ctx context.Context, id, agent string) (analysis Analysis, err error) {
 	err = f.withProblem(ctx, func() error {
-		var p model.Problem
+		var p entity.Problem
 		err := f.Read(ctx, func(s store.Scope) (err error) { p, err = findProblem(s, id); return err })
 		if err == nil {
 			analysis, err = f.Analyze(ctx, p, agent)
@@ -39,7 +39,7 @@ func (f Fleet) Recommend(ctx context.Context, id, agent string) (analysis Analys
 }
 
 // Analyze stores nothing. It needs only the ID, Category and Wording of p, which Describe or a verdict can give.
-func (f Fleet) Analyze(ctx context.Context, p model.Problem, agent string) (analysis Analysis, err error) {
+func (f Fleet) Analyze(ctx context.Context, p entity.Problem, agent string) (analysis Analysis, err error) {
 	meanings := f.meanings(ctx, p)
 	err = f.Read(ctx, func(s store.Scope) error {
 		agent, err := optionalAgent(s, agent)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -13,7 +13,7 @@ import (
 type NewAttempt struct {
 	// Agent may be left out when only one has had the problem.
 	Agent string `json:"agent"`
-	model.Report
+	entity.Report
 	// Replay marks an attempt that was made in a replay, not in production. It needs Agent.
 	Replay bool `json:"replay"`
 	// Key makes a repeat of the request return the first attempt.
@@ -22,7 +22,7 @@ type NewAttempt struct {
 
 // Record adds an attempt to the agent's current incident. It is durable when Record returns, and the next verdict
 // takes it into account. Created is false when the key had been used for the same request.
-func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, created bool, err error) {
+func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a entity.Attempt, created bool, err error) {
 	if err := cleanReport(&n.Report); err != nil {
 		return a, false, err
 	}
@@ -31,14 +31,14 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a mode
 		return a, err == nil, err
 	}
 	if len(n.Key) > maxKeyBytes {
-		return a, false, model.Errorf(model.ErrInvalid, "the idempotency key may have %d bytes", maxKeyBytes)
+		return a, false, entity.Errorf(entity.ErrInvalid, "the idempotency key may have %d bytes", maxKeyBytes)
 	}
-	digest := model.Fingerprint(problem, n.Agent, fmt.Sprintf("%#v", n.Report))
+	digest := entity.Fingerprint(problem, n.Agent, fmt.Sprintf("%#v", n.Report))
 	err = f.withProblem(ctx, func() error {
 		return f.write(ctx, func(l *ledger) error {
 			if first, repeated := l.AttemptWithKey(n.Key); repeated {
 				if a = first; a.Digest != digest {
-					return model.Errorf(model.ErrConflict, "this idempotency key was used for another request, which made attempt %s", a.ID)
+					return entity.Errorf(entity.ErrConflict, "this idempotency key was used for another request, which made attempt %s", a.ID)
 				}
 				return nil
 			}
@@ -46,10 +46,10 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a mode
 			if err != nil {
 				return err
 			}
-			a = model.Attempt{
+			a = entity.Attempt{
 				ID: newID(), Incident: incident.ID, Problem: problem, Agent: incident.Agent, Report: n.Report, At: l.now, Key: n.Key, Digest: digest,
 			}
-			if fix := model.AdviceFor(l.Advice(problem), a.Agent).Fix; fix != nil {
+			if fix := entity.AdviceFor(l.Advice(problem), a.Agent).Fix; fix != nil {
 				a.Advised = fix.Name
 			}
 			l.PutAttempt(&a)
@@ -59,20 +59,20 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a mode
 		})
 	})
 	if err != nil {
-		return model.Attempt{}, false, err
+		return entity.Attempt{}, false, err
 	}
 	f.m.refreshProblem(ctx, f.tenant, problem)
 	return a, created, nil
 }
 
-func (l *ledger) incidentFor(problem, agentName string) (*model.Incident, error) {
+func (l *ledger) incidentFor(problem, agentName string) (*entity.Incident, error) {
 	if _, err := findProblem(l.Scope, problem); err != nil {
 		return nil, err
 	}
 	if agentName == "" {
 		agents := l.AgentsWith(problem)
 		if len(agents) != 1 {
-			return nil, model.Errorf(model.ErrInvalid, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
+			return nil, entity.Errorf(entity.ErrInvalid, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
 		}
 		agentName = agents[0]
 	}
@@ -83,22 +83,22 @@ func (l *ledger) incidentFor(problem, agentName string) (*model.Incident, error)
 	if incident := l.current(problem, agent.ID); incident != nil {
 		return incident, nil
 	}
-	return l.open(newID(), problem, agent.ID, l.now, model.Reported), nil
+	return l.open(newID(), problem, agent.ID, l.now, entity.Reported), nil
 }
 
 // Amendment corrects an attempt. A nil field stays as it is.
 type Amendment struct {
-	Fix     *string        `json:"fix"`
-	Kind    *string        `json:"kind"`
-	Outcome *model.Outcome `json:"outcome"`
-	Cause   *string        `json:"cause"`
-	Notes   *string        `json:"notes"`
-	Minutes *float64       `json:"minutes"`
-	Version *string        `json:"version"`
+	Fix     *string         `json:"fix"`
+	Kind    *string         `json:"kind"`
+	Outcome *entity.Outcome `json:"outcome"`
+	Cause   *string         `json:"cause"`
+	Notes   *string         `json:"notes"`
+	Minutes *float64        `json:"minutes"`
+	Version *string         `json:"version"`
 }
 
 // Amend corrects an attempt. An outcome given here overrules traffic for good.
-func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a model.Attempt, err error) {
+func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a entity.Attempt, err error) {
 	err = f.write(ctx, func(l *ledger) error {
 		before, err := findAttempt(l.Scope, id)
 		if err != nil {
@@ -114,7 +114,7 @@ func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a model.
 		if change.Outcome != nil {
 			a.Outcome, a.Observed, a.Overruled = *change.Outcome, false, true
 		} else if a.Observed && a.Version != before.Version {
-			a.Outcome, a.Observed, a.Observation = model.Unknown, false, ""
+			a.Outcome, a.Observed, a.Observation = entity.Unknown, false, ""
 		}
 		if err := cleanReport(&a.Report); err != nil {
 			return err
@@ -123,7 +123,7 @@ func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a model.
 		return nil
 	})
 	if err != nil {
-		return model.Attempt{}, err
+		return entity.Attempt{}, err
 	}
 	f.m.refreshProblem(ctx, f.tenant, a.Problem)
 	return a, nil
@@ -135,7 +135,7 @@ func set[T any](field, value *T) {
 	}
 }
 
-func (l *ledger) replaceAttempt(before, after *model.Attempt) {
+func (l *ledger) replaceAttempt(before, after *entity.Attempt) {
 	l.PutAttempt(after)
 	if incident := l.incident(after.Incident); incident != nil && after.Outcome != before.Outcome {
 		l.review(incident, after.ID, l.now)
@@ -145,23 +145,23 @@ func (l *ledger) replaceAttempt(before, after *model.Attempt) {
 }
 
 // Attempt finds one attempt.
-func (f Fleet) Attempt(ctx context.Context, id string) (a model.Attempt, err error) {
+func (f Fleet) Attempt(ctx context.Context, id string) (a entity.Attempt, err error) {
 	err = f.Read(ctx, func(s store.Scope) (err error) { a, err = findAttempt(s, id); return err })
 	return a, err
 }
 
-func findAttempt(s store.Scope, id string) (model.Attempt, error) {
+func findAttempt(s store.Scope, id string) (entity.Attempt, error) {
 	a, found := s.Attempt(id)
 	if !found {
-		return a, model.Errorf(model.ErrNotFound, "there is no attempt %.80q", id)
+		return a, entity.Errorf(entity.ErrNotFound, "there is no attempt %.80q", id)
 	}
 	return a, nil
 }
 
 // AttemptList is a page of attempts, the latest first.
 type AttemptList struct {
-	Attempts []model.Attempt `json:"attempts"`
-	Next     int             `json:"next_offset,omitempty"`
+	Attempts []entity.Attempt `json:"attempts"`
+	Next     int              `json:"next_offset,omitempty"`
 }
 
 // Attempts lists what has been tried on a problem.

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/secret"
 )
 
-func (r *rig) attempts(problem string) []model.Attempt {
+func (r *rig) attempts(problem string) []entity.Attempt {
 	list, err := r.fleet.Attempts(r.Context(), problem, Page{})
 	require.NoError(r, err)
 	return list.Attempts
@@ -20,8 +20,8 @@ func (r *rig) attempts(problem string) []model.Attempt {
 
 func (suite) AnAttemptReadsBackAsItWasRecorded(r *rig) {
 	problem := r.see("trips", timingOut())
-	attempt := r.record(problem, NewAttempt{Report: model.Report{
-		Fix: "raise the timeout", Kind: "config", Outcome: model.Partial, Cause: "a slow index", Minutes: 12.5, Version: "1.2",
+	attempt := r.record(problem, NewAttempt{Report: entity.Report{
+		Fix: "raise the timeout", Kind: "config", Outcome: entity.Partial, Cause: "a slow index", Minutes: 12.5, Version: "1.2",
 		Notes: "Zoë's test\nused sk-proj-Zx81kQ0vLm29TTa7Bc55WwE1",
 	}})
 	assert.Equal(r, "Zoë's test\nused "+secret.Masked, attempt.Notes)
@@ -32,8 +32,8 @@ func (suite) AnAttemptReadsBackAsItWasRecorded(r *rig) {
 
 func (suite) OnlyAKeyMakesARepeatCountOnce(r *rig) {
 	problem := r.see("trips", timingOut())
-	r.try(problem, "", "retry", model.Failed, model.Failed)
-	keyed := NewAttempt{Report: model.Report{Fix: "retry", Outcome: model.Failed}, Key: "k"}
+	r.try(problem, "", "retry", entity.Failed, entity.Failed)
+	keyed := NewAttempt{Report: entity.Report{Fix: "retry", Outcome: entity.Failed}, Key: "k"}
 	var racing sync.WaitGroup
 	for _, m := range []*Memory{r.Memory, r.Memory, r.another(), r.another()} {
 		racing.Go(func() {
@@ -44,21 +44,21 @@ func (suite) OnlyAKeyMakesARepeatCountOnce(r *rig) {
 	racing.Wait()
 	assert.Len(r, r.attempts(problem), 3)
 
-	keyed.Outcome = model.Success
+	keyed.Outcome = entity.Success
 	_, _, err := r.fleet.Record(r.Context(), problem, keyed)
-	require.ErrorIs(r, err, model.ErrConflict)
+	require.ErrorIs(r, err, entity.ErrConflict)
 }
 
 func (suite) ABadAttemptSavesNothing(r *rig) {
 	problem := r.see("trips", timingOut())
 	r.see("hotels", timingOut())
 	for message, n := range map[string]NewAttempt{
-		"fix is required":       {Agent: "trips", Report: model.Report{Fix: " "}},
-		"put the rest in notes": {Agent: "trips", Report: model.Report{Fix: strings.Repeat("long ", 60)}},
-		"outcome must be":       {Agent: "trips", Report: model.Report{Fix: "retry", Outcome: "great"}},
-		"minutes must be":       {Agent: "trips", Report: model.Report{Fix: "retry", Minutes: -1}},
-		"agent is required":     {Report: model.Report{Fix: "retry"}},
-		"there is no agent":     {Agent: "trip\x00", Report: model.Report{Fix: "retry"}},
+		"fix is required":       {Agent: "trips", Report: entity.Report{Fix: " "}},
+		"put the rest in notes": {Agent: "trips", Report: entity.Report{Fix: strings.Repeat("long ", 60)}},
+		"outcome must be":       {Agent: "trips", Report: entity.Report{Fix: "retry", Outcome: "great"}},
+		"minutes must be":       {Agent: "trips", Report: entity.Report{Fix: "retry", Minutes: -1}},
+		"agent is required":     {Report: entity.Report{Fix: "retry"}},
+		"there is no agent":     {Agent: "trip\x00", Report: entity.Report{Fix: "retry"}},
 	} {
 		_, _, err := r.fleet.Record(r.Context(), problem, n)
 		require.ErrorContains(r, err, message)
@@ -68,12 +68,12 @@ func (suite) ABadAttemptSavesNothing(r *rig) {
 
 func (suite) ACorrectedAttemptChangesTheAdvice(r *rig) {
 	problem := r.see("trips", timingOut())
-	attempt := r.try(problem, "", "retry", model.Success)
+	attempt := r.try(problem, "", "retry", entity.Success)
 	_, err := r.fleet.Amend(r.Context(), attempt.ID, Amendment{Fix: new("back off")})
 	require.NoError(r, err)
 	assert.Equal(r, "back off", r.told(r.Memory, "trips", timingOut())[0].Name)
 
-	_, err = r.fleet.Amend(r.Context(), attempt.ID, Amendment{Outcome: new(model.Failed)})
+	_, err = r.fleet.Amend(r.Context(), attempt.ID, Amendment{Outcome: new(entity.Failed)})
 	require.NoError(r, err)
 	assert.Empty(r, r.told(r.Memory, "trips", timingOut()))
 	assert.Equal(r, recommend.InsufficientData, r.recommend(problem, "").Confidence)
@@ -83,19 +83,19 @@ func (suite) ACorrectedAttemptChangesTheAdvice(r *rig) {
 func (suite) TrafficSettlesAnAttempt(r *rig) {
 	r.traffic("1", 100, 30)
 	problem := r.problems()[0].ID
-	useless := r.record(problem, NewAttempt{Report: model.Report{Fix: "retry", Version: "2"}})
+	useless := r.record(problem, NewAttempt{Report: entity.Report{Fix: "retry", Version: "2"}})
 	r.traffic("2", 100, 31)
-	cure := r.record(problem, NewAttempt{Report: model.Report{Fix: "use the cache", Version: "3"}})
+	cure := r.record(problem, NewAttempt{Report: entity.Report{Fix: "use the cache", Version: "3"}})
 	r.traffic("3", 10, 0)
-	assert.Equal(r, model.Failed, r.settled(useless.ID).Outcome)
-	assert.Equal(r, model.Unknown, r.settled(cure.ID).Outcome)
+	assert.Equal(r, entity.Failed, r.settled(useless.ID).Outcome)
+	assert.Equal(r, entity.Unknown, r.settled(cure.ID).Outcome)
 
 	r.traffic("3", 90, 0)
 	cure = r.settled(cure.ID)
-	assert.Equal(r, model.Success, cure.Outcome)
+	assert.Equal(r, entity.Success, cure.Outcome)
 	assert.True(r, cure.Observed)
 	assert.Equal(r, "31 of 100 runs had the problem before version 3, and 0 of 100 since", cure.Observation)
-	assert.Equal(r, model.Failed, r.settled(useless.ID).Outcome, "it takes no credit for the next version")
+	assert.Equal(r, entity.Failed, r.settled(useless.ID).Outcome, "it takes no credit for the next version")
 	r.store()
 	assert.Equal(r, "use the cache", r.told(r.Memory, "trips", timingOut())[0].Name)
 
@@ -104,16 +104,16 @@ func (suite) TrafficSettlesAnAttempt(r *rig) {
 	r.traffic("4", 5, 1)
 	assert.Equal(r, 1, r.problem(problem).Incidents[0].Reopened)
 
-	_, err := r.fleet.Amend(r.Context(), cure.ID, Amendment{Outcome: new(model.Unknown)})
+	_, err := r.fleet.Amend(r.Context(), cure.ID, Amendment{Outcome: new(entity.Unknown)})
 	require.NoError(r, err)
 	cure = r.settled(cure.ID)
-	assert.Equal(r, model.Unknown, cure.Outcome)
+	assert.Equal(r, entity.Unknown, cure.Outcome)
 	assert.False(r, cure.Observed)
 }
 
 func (suite) TrafficLeavesAPersonsOutcomeAlone(r *rig) {
 	r.traffic("1", 100, 30)
-	attempt := r.record(r.problems()[0].ID, NewAttempt{Report: model.Report{Fix: "retry", Version: "2", Outcome: model.Failed}})
+	attempt := r.record(r.problems()[0].ID, NewAttempt{Report: entity.Report{Fix: "retry", Version: "2", Outcome: entity.Failed}})
 	r.traffic("2", 100, 0)
 	assert.Equal(r, attempt, r.settled(attempt.ID))
 }
@@ -122,13 +122,13 @@ func (suite) TenantsSeeNothingOfEachOther(r *rig) {
 	ctx, ours, theirs := r.Context(), r.finish("trips", timingOut()), r.Fleet("team=b")
 	r.store(ours)
 	problem := ours.Verdict.Problem
-	attempt := r.record(problem, NewAttempt{Report: model.Report{Fix: "raise the timeout", Outcome: model.Success}, Key: "k"})
+	attempt := r.record(problem, NewAttempt{Report: entity.Report{Fix: "raise the timeout", Outcome: entity.Success}, Key: "k"})
 	_, err := r.fleet.Mute(ctx, problem, r.now().Add(day))
 	require.NoError(r, err)
 	_, err = r.fleet.ReportOutcome(ctx, ours.Verdict.TraceID, true, "")
 	require.NoError(r, err)
 
-	notFound := func(_ any, err error) { r.Helper(); require.ErrorIs(r, err, model.ErrNotFound) }
+	notFound := func(_ any, err error) { r.Helper(); require.ErrorIs(r, err, entity.ErrNotFound) }
 	empty := func(value any, err error) { r.Helper(); require.NoError(r, err); assert.Empty(r, value) }
 	notFound(theirs.Problem(ctx, problem, ""))
 	notFound(theirs.Recommend(ctx, problem, ""))
@@ -150,7 +150,7 @@ func (suite) TenantsSeeNothingOfEachOther(r *rig) {
 	require.NoError(r, err)
 	analysis, err := theirs.Analyze(ctx, described, "trips")
 	empty(analysis.Evidence, err)
-	_, created, err := theirs.Record(ctx, problem, NewAttempt{Report: model.Report{Fix: "retry"}, Key: "k"})
+	_, created, err := theirs.Record(ctx, problem, NewAttempt{Report: entity.Report{Fix: "retry"}, Key: "k"})
 	require.NoError(r, err)
 	assert.True(r, created)
 	assert.Equal(r, 1, r.problem(problem).Runs)

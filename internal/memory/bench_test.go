@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 )
 
 var benchDatabase = flag.String("database", "", "a file that keeps the large memory between runs")
@@ -55,14 +55,14 @@ func (r *rig) timed(name string, n int, work func()) {
 }
 
 func (r *rig) fill(random *rand.Rand) {
-	var rows []model.HistoryRow
+	var rows []entity.HistoryRow
 	for n := range benchProblems * incidentsEach * attemptsEach {
 		problem, incident := n/(incidentsEach*attemptsEach), n/attemptsEach%incidentsEach
 		id, wording := benchProblem(problem)
-		rows = append(rows, model.HistoryRow{
-			Incident: "one", Service: benchAgent(problem, incident), ProblemID: id, Category: "tool_error", Description: wording, Source: model.Synthetic,
+		rows = append(rows, entity.HistoryRow{
+			Incident: "one", Service: benchAgent(problem, incident), ProblemID: id, Category: "tool_error", Description: wording, Source: entity.Synthetic,
 			Date:   r.now().Add(-time.Duration(random.Int64N(int64(day)))),
-			Report: model.Report{Fix: fmt.Sprint("fix ", problem/250, "-", random.IntN(8)), Outcome: model.Outcomes[random.IntN(4)], Minutes: 30},
+			Report: entity.Report{Fix: fmt.Sprint("fix ", problem/250, "-", random.IntN(8)), Outcome: entity.Outcomes[random.IntN(4)], Minutes: 30},
 		})
 	}
 	r.timed("importing 50,000 attempts", len(rows), func() {
@@ -106,7 +106,7 @@ func TestALargeMemory(t *testing.T) {
 
 	restarted := r.another()
 	r.timed("loading the snapshot", 1, func() { require.NoError(t, restarted.loadSnapshot(t.Context())) })
-	f := link.Finished{}
+	f := exchange.Finished{}
 	f.Verdict.Problem, _ = benchProblem(0)
 	require.NotEmpty(t, restarted.Advise(&f).Fixes)
 
@@ -117,7 +117,7 @@ func TestALargeMemory(t *testing.T) {
 		problem := random.IntN(benchProblems)
 		id, _ := benchProblem(problem)
 		began := cpuTime()
-		evidence += len(r.recommend(id, model.NewAgent(benchAgent(problem, 0), "", "").ID).Evidence)
+		evidence += len(r.recommend(id, entity.NewAgent(benchAgent(problem, 0), "", "").ID).Evidence)
 		took = append(took, cpuTime()-began)
 	}
 	slices.Sort(took)

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
-// Fleet is all the agents of one tenant. Its errors are of the kinds that package model lists.
+// Fleet is all the agents of one tenant. Its errors are of the kinds that package entity lists.
 // Wherever a method takes an agent, an id will do, or a label or name that only one agent has.
 type Fleet struct {
 	m      *Memory
@@ -39,15 +39,15 @@ func (f Fleet) write(ctx context.Context, work func(*ledger) error) error {
 }
 
 // Agents lists the fleet by name.
-func (f Fleet) Agents(ctx context.Context) (agents []model.Agent, err error) {
+func (f Fleet) Agents(ctx context.Context) (agents []entity.Agent, err error) {
 	err = f.Read(ctx, func(s store.Scope) error { agents = s.Agents(); return nil })
 	return agents, err
 }
 
 // AgentDetail is an agent and its latest incidents.
 type AgentDetail struct {
-	model.Agent
-	Incidents []model.Incident `json:"incidents"`
+	entity.Agent
+	Incidents []entity.Incident `json:"incidents"`
 }
 
 // Agent describes one agent.
@@ -60,11 +60,11 @@ func (f Fleet) Agent(ctx context.Context, agent string) (detail AgentDetail, err
 	return detail, err
 }
 
-func findAgent(s store.Scope, name string) (model.Agent, error) {
+func findAgent(s store.Scope, name string) (entity.Agent, error) {
 	if agent, found := s.Agent(name); found {
 		return agent, nil
 	}
-	var matches []model.Agent
+	var matches []entity.Agent
 	var labels []string
 	for _, a := range s.Agents() {
 		if a.Label() == name {
@@ -76,17 +76,17 @@ func findAgent(s store.Scope, name string) (model.Agent, error) {
 	}
 	switch len(matches) {
 	case 0:
-		return model.Agent{}, model.Errorf(model.ErrNotFound, "there is no agent %.80q", name)
+		return entity.Agent{}, entity.Errorf(entity.ErrNotFound, "there is no agent %.80q", name)
 	case 1:
 		return matches[0], nil
 	}
-	return model.Agent{}, model.Errorf(model.ErrInvalid, "agent %.80q could be any of %.500s", name, strings.Join(labels, ", "))
+	return entity.Agent{}, entity.Errorf(entity.ErrInvalid, "agent %.80q could be any of %.500s", name, strings.Join(labels, ", "))
 }
 
-// optionalAgent returns model.AnyAgent for the empty name.
+// optionalAgent returns entity.AnyAgent for the empty name.
 func optionalAgent(s store.Scope, name string) (id string, err error) {
 	if name == "" {
-		return model.AnyAgent, nil
+		return entity.AnyAgent, nil
 	}
 	agent, err := findAgent(s, name)
 	return agent.ID, err

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -38,7 +38,7 @@ func writeCurrentFormat(t *testing.T) {
 	f := r.finish("trips", timingOut())
 	f.Verdict.Problem, f.Verdict.TraceID = oldProblem, oldTrace
 	r.store(f)
-	r.try(oldProblem, "", "raise the timeout", model.Success, model.Success, model.Failed)
+	r.try(oldProblem, "", "raise the timeout", entity.Success, entity.Success, entity.Failed)
 	_, err := r.fleet.ReportOutcome(t.Context(), oldTrace, true, "")
 	require.NoError(t, err)
 	require.NoError(t, os.RemoveAll(formatFile(store.Format)))
@@ -57,14 +57,14 @@ func TestEveryFormatStillOpens(t *testing.T) {
 
 		r := newRig(t, database)
 		r.store()
-		advice := r.Advise(&link.Finished{Verdict: verdict.Verdict{Service: "trips", Problem: oldProblem}})
+		advice := r.Advise(&exchange.Finished{Verdict: verdict.Verdict{Service: "trips", Problem: oldProblem}})
 		assert.Equal(t, []verdict.Fix{{Name: "raise the timeout", Confidence: "medium", Record: "worked 2 times of 3"}}, advice.Fixes)
 		assert.Equal(t, "raise the timeout", r.analyze("the flight search hangs").Fix)
 		detail, err := r.fleet.Run(t.Context(), oldTrace)
 		require.NoError(t, err)
 		assert.NotEmpty(t, detail.Example.View)
 		assert.True(t, detail.Correction.Failed)
-		r.try(oldProblem, "", "retry", model.Failed)
+		r.try(oldProblem, "", "retry", entity.Failed)
 		assert.Equal(t, newRig(t, filepath.Join(t.TempDir(), "new.db")).schema(), r.schema(), "a migration was edited after format %d was kept", version)
 	}
 }

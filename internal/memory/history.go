@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -24,14 +24,14 @@ type Imported struct {
 
 // pastRow is a row that has been checked, with its ids.
 type pastRow struct {
-	model.HistoryRow
-	problem           model.Problem
-	agent             model.Agent
+	entity.HistoryRow
+	problem           entity.Problem
+	agent             entity.Agent
 	incident, attempt string
 }
 
 // Import stores past incidents, all or none. A file that is imported again adds nothing.
-func (f Fleet) Import(ctx context.Context, rows []model.HistoryRow) (done Imported, err error) {
+func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Imported, err error) {
 	known, err := f.Agents(ctx)
 	if err != nil {
 		return done, err
@@ -39,11 +39,11 @@ func (f Fleet) Import(ctx context.Context, rows []model.HistoryRow) (done Import
 	past, repeats, names := make([]pastRow, len(rows)), map[string]int{}, newSpellings(known)
 	for i, row := range rows {
 		if row.ProblemID == "" { // An export has its names right.
-			agent := names.resolve(model.Agent{Service: row.Service, Name: row.Agent, Environment: row.Environment})
+			agent := names.resolve(entity.Agent{Service: row.Service, Name: row.Agent, Environment: row.Environment})
 			row.Service, row.Agent, row.Environment = agent.Service, agent.Name, agent.Environment
 		}
 		if past[i], err = checkRow(row, f.Now(), repeats); err != nil {
-			return done, model.Errorf(model.ErrInvalid, "line %d: %s", cmp.Or(row.Line, i+1), err)
+			return done, entity.Errorf(entity.ErrInvalid, "line %d: %s", cmp.Or(row.Line, i+1), err)
 		}
 	}
 	slices.SortStableFunc(past, func(a, b pastRow) int { return a.Date.Compare(b.Date) })
@@ -60,7 +60,7 @@ func (f Fleet) Import(ctx context.Context, rows []model.HistoryRow) (done Import
 }
 
 // checkRow derives ids from the row's content, and from how often the same content came before it.
-func checkRow(row model.HistoryRow, now time.Time, repeats map[string]int) (past pastRow, err error) {
+func checkRow(row entity.HistoryRow, now time.Time, repeats map[string]int) (past pastRow, err error) {
 	const clockSkew = 24 * time.Hour
 	if row.Date.After(now.Add(clockSkew)) {
 		return past, fmt.Errorf("the date %s lies in the future", row.Date.Format(time.DateOnly))
@@ -73,7 +73,7 @@ func checkRow(row model.HistoryRow, now time.Time, repeats map[string]int) (past
 			return past, err
 		}
 	}
-	if hasAttempt := row.Fix != "" || row.Outcome != "" && row.Outcome != model.Unknown; hasAttempt {
+	if hasAttempt := row.Fix != "" || row.Outcome != "" && row.Outcome != entity.Unknown; hasAttempt {
 		err = cleanReport(&row.Report)
 	}
 	if err = errors.Join(err,
@@ -84,16 +84,16 @@ func checkRow(row model.HistoryRow, now time.Time, repeats map[string]int) (past
 		return past, err
 	}
 	past.problem.Wording = cmp.Or(row.Wording, past.problem.Wording)
-	past.agent = model.NewAgent(row.Service, row.Agent, row.Environment)
-	past.incident = model.Fingerprint(past.problem.ID, past.agent.ID, cmp.Or(model.FixKey(row.Incident), row.Date.Format(time.DateOnly)))
-	content := model.Fingerprint(past.incident, model.FixKey(row.Fix), row.Date.Format(time.RFC3339))
+	past.agent = entity.NewAgent(row.Service, row.Agent, row.Environment)
+	past.incident = entity.Fingerprint(past.problem.ID, past.agent.ID, cmp.Or(entity.FixKey(row.Incident), row.Date.Format(time.DateOnly)))
+	content := entity.Fingerprint(past.incident, entity.FixKey(row.Fix), row.Date.Format(time.RFC3339))
 	repeats[content]++
 	past.attempt = cmp.Or(row.ID, content+"-"+strconv.Itoa(repeats[content]))
 	if row.Date.IsZero() || row.Date.After(now) {
 		row.Date = now
 	}
-	if row.Source != model.Synthetic {
-		row.Source = model.Imported
+	if row.Source != entity.Synthetic {
+		row.Source = entity.Imported
 	}
 	past.HistoryRow = row
 	return past, nil
@@ -118,9 +118,9 @@ func (l *ledger) importRow(row *pastRow, done *Imported) {
 	}
 	sight(p, incident, row.Date)
 	if row.Fix != "" {
-		l.PutAttempt(&model.Attempt{
+		l.PutAttempt(&entity.Attempt{
 			ID: row.attempt, Incident: incident.ID, Problem: p.ID, Agent: row.agent.ID, Report: row.Report, At: row.Date,
-			Observed: row.Observed && row.Outcome != model.Unknown,
+			Observed: row.Observed && row.Outcome != entity.Unknown,
 		})
 		l.review(incident, row.attempt, row.Date)
 		done.Attempts++
@@ -128,9 +128,9 @@ func (l *ledger) importRow(row *pastRow, done *Imported) {
 }
 
 // Export lists every attempt with its incident, and every incident that has none, as Import takes them.
-func (f Fleet) Export(ctx context.Context) (rows []model.HistoryRow, err error) {
+func (f Fleet) Export(ctx context.Context) (rows []entity.HistoryRow, err error) {
 	err = f.Read(ctx, func(s store.Scope) error {
-		attempts := map[string][]model.Attempt{}
+		attempts := map[string][]entity.Attempt{}
 		for _, a := range s.AllAttempts() {
 			attempts[a.Incident] = append(attempts[a.Incident], a)
 		}
@@ -139,13 +139,13 @@ func (f Fleet) Export(ctx context.Context) (rows []model.HistoryRow, err error) 
 			ids = append(ids, incident.Problem)
 		}
 		slices.Sort(ids)
-		problems, agents := s.ProblemsByID(slices.Compact(ids)), map[string]model.Agent{}
+		problems, agents := s.ProblemsByID(slices.Compact(ids)), map[string]entity.Agent{}
 		for _, agent := range s.Agents() {
 			agents[agent.ID] = agent
 		}
 		for _, incident := range incidents {
 			p, agent := problems[incident.Problem], agents[incident.Agent]
-			row := model.HistoryRow{
+			row := entity.HistoryRow{
 				Incident: incident.ID, Date: incident.FirstSeen, Service: agent.Service, Agent: agent.Name, Environment: agent.Environment,
 				ProblemID: p.ID, Category: p.Category, Description: p.Summary, Source: incident.Source,
 			}

@@ -8,23 +8,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/model"
-	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 )
 
-func (r *rig) exampleHistory() []model.HistoryRow {
+func (r *rig) exampleHistory() []entity.HistoryRow {
 	r.wait(30 * day)
 	file, err := os.Open("../../examples/memory/history.csv")
 	require.NoError(r, err)
 	defer file.Close()
-	rows, _, err := transfer.Read(file)
+	rows, _, err := historyfile.Read(file)
 	require.NoError(r, err)
 	return rows
 }
 
 func (suite) AnImportIsAllOrNothingAndOnlyOnce(r *rig) {
 	rows := r.exampleHistory()
-	_, err := r.fleet.Import(r.Context(), append(rows[:5:5], model.HistoryRow{Line: 7, Report: model.Report{Fix: "retry"}}))
+	_, err := r.fleet.Import(r.Context(), append(rows[:5:5], entity.HistoryRow{Line: 7, Report: entity.Report{Fix: "retry"}}))
 	require.ErrorContains(r, err, "line 7: description is required")
 	assert.Empty(r, r.problems())
 
@@ -40,14 +40,14 @@ func (suite) AnImportIsAllOrNothingAndOnlyOnce(r *rig) {
 func (suite) AnExportImportsToTheSameAdvice(r *rig) {
 	problem := r.see("trips", timingOut())
 	r.see("trips", failing("pay", "card declined"))
-	r.try(problem, "", "=retry", model.Success, model.Success, model.Failed)
+	r.try(problem, "", "=retry", entity.Success, entity.Success, entity.Failed)
 	exported, err := r.fleet.Export(r.Context())
 	require.NoError(r, err)
 
-	for name, write := range map[string]func(io.Writer, []model.HistoryRow) error{"csv": transfer.WriteCSV, "jsonl": transfer.WriteLines[model.HistoryRow]} {
+	for name, write := range map[string]func(io.Writer, []entity.HistoryRow) error{"csv": historyfile.WriteCSV, "jsonl": historyfile.WriteLines[entity.HistoryRow]} {
 		var file bytes.Buffer
 		require.NoError(r, write(&file, exported))
-		rows, unused, err := transfer.Read(&file)
+		rows, unused, err := historyfile.Read(&file)
 		require.NoError(r, err)
 		assert.Empty(r, unused)
 
@@ -66,13 +66,13 @@ func (suite) AnExportImportsToTheSameAdvice(r *rig) {
 
 func (suite) AnImportTakesSpellingsForOneAgent(r *rig) {
 	r.see("trips", timingOut())
-	var rows []model.HistoryRow
+	var rows []entity.HistoryRow
 	for _, service := range []string{"Trips", "trips.", "Hôtels", "ho\u0302tels", "ＨÔＴＥＬＳ"} {
-		rows = append(rows, model.HistoryRow{Service: service, Description: "it is slow"})
+		rows = append(rows, entity.HistoryRow{Service: service, Description: "it is slow"})
 	}
 	_, err := r.fleet.Import(r.Context(), rows)
 	require.NoError(r, err)
 	agents, err := r.fleet.Agents(r.Context())
 	require.NoError(r, err)
-	assert.Equal(r, []model.Agent{model.NewAgent("Hôtels", "", ""), model.NewAgent("trips", "", "")}, agents)
+	assert.Equal(r, []entity.Agent{entity.NewAgent("Hôtels", "", ""), entity.NewAgent("trips", "", "")}, agents)
 }

@@ -9,8 +9,8 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 	"github.com/culprit/culprit/internal/web"
@@ -29,7 +29,7 @@ func (m *Memory) Flush(ctx context.Context) error {
 	case m.flushing <- struct{}{}:
 		defer func() { <-m.flushing }()
 	case <-ctx.Done():
-		return fmt.Errorf("%w: %w", model.ErrUnavailable, ctx.Err())
+		return fmt.Errorf("%w: %w", entity.ErrUnavailable, ctx.Err())
 	}
 	for left := m.queue.length(); left > 0; {
 		batch := m.queue.peek(min(left, maxBatch))
@@ -43,8 +43,8 @@ func (m *Memory) Flush(ctx context.Context) error {
 	return m.flushWarnings(ctx)
 }
 
-func (m *Memory) ingest(tx *store.Tx, batch []link.Finished) {
-	byTenant := map[string][]*link.Finished{}
+func (m *Memory) ingest(tx *store.Tx, batch []exchange.Finished) {
+	byTenant := map[string][]*exchange.Finished{}
 	for i := range batch {
 		byTenant[batch[i].Tenant] = append(byTenant[batch[i].Tenant], &batch[i])
 	}
@@ -54,7 +54,7 @@ func (m *Memory) ingest(tx *store.Tx, batch []link.Finished) {
 		for _, f := range finished {
 			traceIDs = append(traceIDs, f.Verdict.TraceID)
 		}
-		stored := map[string]model.Run{}
+		stored := map[string]entity.Run{}
 		for _, r := range l.Runs(traceIDs) {
 			stored[r.TraceID] = r
 		}
@@ -84,14 +84,14 @@ func (m *Memory) ingest(tx *store.Tx, batch []link.Finished) {
 }
 
 // supersedes allows for a restarted processor, which counts a run's revisions from 0 again.
-func supersedes(v *verdict.Verdict, stored *model.Run) bool {
+func supersedes(v *verdict.Verdict, stored *entity.Run) bool {
 	return !stored.Corrected && (v.Revision > stored.Revision || stored.Partial && !v.Partial)
 }
 
-func runOf(f *link.Finished, l *ledger) model.Run {
+func runOf(f *exchange.Finished, l *ledger) entity.Run {
 	v := &f.Verdict
 	agent := agentOf(f)
-	r := model.Run{
+	r := entity.Run{
 		TraceID: v.TraceID, Revision: v.Revision, Partial: v.Partial, Agent: agent.ID, Version: f.Version, Time: v.Time,
 		Outcome: v.Outcome, Conversation: f.Conversation, Received: l.now,
 	}
@@ -104,7 +104,7 @@ func runOf(f *link.Finished, l *ledger) model.Run {
 		blaming, wording = f.IfFailed, f.IfFailedWording
 	}
 	if blaming != nil && blaming.Problem != "" {
-		r.Diagnosis = &model.Diagnosis{
+		r.Diagnosis = &entity.Diagnosis{
 			Problem: blaming.Problem, Category: blaming.Category, Fault: blaming.Fault, Confidence: blaming.Confidence,
 			Summary: blaming.Summary, Wording: wording, Suspects: blaming.Suspects,
 		}
@@ -112,8 +112,8 @@ func runOf(f *link.Finished, l *ledger) model.Run {
 	return r
 }
 
-func agentOf(f *link.Finished) model.Agent {
-	return model.NewAgent(f.Verdict.Service, f.Verdict.Agent, f.Environment)
+func agentOf(f *exchange.Finished) entity.Agent {
+	return entity.NewAgent(f.Verdict.Service, f.Verdict.Agent, f.Environment)
 }
 
 // isTrouble leaves out recovered runs, since a fix such as a retry turns failed runs into those.
@@ -121,7 +121,7 @@ func isTrouble(outcome verdict.Outcome) bool {
 	return outcome == verdict.OutcomeFailed || outcome == verdict.OutcomeSuspect
 }
 
-func (m *Memory) keepExample(l *ledger, r *model.Run, f *link.Finished) {
+func (m *Memory) keepExample(l *ledger, r *entity.Run, f *exchange.Finished) {
 	kept, known := l.examples[r.Incident]
 	if !known {
 		kept = l.KeptFor(r.Incident)
@@ -130,7 +130,7 @@ func (m *Memory) keepExample(l *ledger, r *model.Run, f *link.Finished) {
 	if len(kept) >= maxExamples && r.Time.Sub(kept[len(kept)-1].Time) < exampleTurnover {
 		return
 	}
-	example := model.Example{
+	example := entity.Example{
 		TraceID: r.TraceID, Problem: r.Problem, Incident: r.Incident, Agent: r.Agent, Time: r.Time,
 		Verdict: f.Verdict, Conversation: r.Conversation, Received: r.Received,
 	}
@@ -147,7 +147,7 @@ func (m *Memory) keepExample(l *ledger, r *model.Run, f *link.Finished) {
 }
 
 // viewOf reads untrusted content, so a panic must cost no more than the view.
-func (m *Memory) viewOf(f *link.Finished) (view json.RawMessage) {
+func (m *Memory) viewOf(f *exchange.Finished) (view json.RawMessage) {
 	defer func() {
 		if recover() != nil {
 			m.options.Monitor.Failed("view")

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 	"github.com/culprit/culprit/internal/web"
@@ -40,7 +40,7 @@ func (suite) AnotherDateOrIDIsTheSameProblem(r *rig) {
 	require.Len(r, problems, 1)
 	assert.Equal(r, first, problems[0].ID)
 	assert.Equal(r, 3, problems[0].Runs)
-	assert.Equal(r, []string{model.NewAgent("hotels", "", "").ID, model.NewAgent("trips", "", "").ID}, problems[0].Agents)
+	assert.Equal(r, []string{entity.NewAgent("hotels", "", "").ID, entity.NewAgent("trips", "", "").ID}, problems[0].Agents)
 	assert.Len(r, r.problem(first).Incidents, 2)
 }
 
@@ -88,7 +88,7 @@ func (suite) AnIncidentKeepsAFewMaskedExamples(r *rig) {
 func (suite) RunsExpireAndAttemptsDoNot(r *rig) {
 	f := r.finish("trips", timingOut())
 	r.store(f)
-	r.try(f.Verdict.Problem, "", "raise the timeout", model.Success)
+	r.try(f.Verdict.Problem, "", "raise the timeout", entity.Success)
 	r.wait(DefaultRetention - day)
 	require.NoError(r, r.Expire(r.Context()))
 	_, err := r.fleet.Run(r.Context(), f.Verdict.TraceID)
@@ -97,14 +97,14 @@ func (suite) RunsExpireAndAttemptsDoNot(r *rig) {
 	r.wait(1000 * day)
 	require.NoError(r, r.Expire(r.Context()))
 	_, err = r.fleet.Run(r.Context(), f.Verdict.TraceID)
-	require.ErrorIs(r, err, model.ErrNotFound)
+	require.ErrorIs(r, err, entity.ErrNotFound)
 	assert.Empty(r, r.problem(f.Verdict.Problem).Examples)
 	assert.Equal(r, "raise the timeout", r.recommend(f.Verdict.Problem, "trips").Fix)
 }
 
 func (suite) AProblemThatReturnsReopensOrFollows(r *rig) {
 	problem := r.see("trips", timingOut())
-	r.try(problem, "", "raise the timeout", model.Success)
+	r.try(problem, "", "raise the timeout", entity.Success)
 	assert.NotZero(r, r.problem(problem).Incidents[0].ResolvedAt)
 
 	r.wait(day)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -27,7 +27,7 @@ type Page struct{ Limit, Offset int }
 
 func (p Page) checked() (Page, error) {
 	if p.Limit < 0 || p.Limit > MaxPage || p.Offset < 0 {
-		return p, model.Errorf(model.ErrInvalid, "limit must be from 1 to %d, and offset 0 or more", MaxPage)
+		return p, entity.Errorf(entity.ErrInvalid, "limit must be from 1 to %d, and offset 0 or more", MaxPage)
 	}
 	return Page{cmp.Or(p.Limit, DefaultPage), p.Offset}, nil
 }
@@ -44,7 +44,7 @@ func cut[T any](items []T, p Page) (page []T, next int) {
 func cleanText(field string, text *string, limit int) error {
 	trimmed := strings.TrimSpace(*text)
 	if len(trimmed) > limit {
-		return model.Errorf(model.ErrInvalid, "%s has %d bytes, and may have %d", field, len(trimmed), limit)
+		return entity.Errorf(entity.ErrInvalid, "%s has %d bytes, and may have %d", field, len(trimmed), limit)
 	}
 	if *text = trimmed; trimmed != "" {
 		*text = new(secret.Masker).Quote(trimmed, limit)
@@ -59,20 +59,20 @@ func cleanLine(field string, text *string, limit int) error {
 }
 
 // CheckReport returns the error with which Record would refuse a report.
-func CheckReport(r model.Report) error { return cleanReport(&r) }
+func CheckReport(r entity.Report) error { return cleanReport(&r) }
 
-func cleanReport(r *model.Report) error {
-	r.Outcome, r.Kind = cmp.Or(r.Outcome, model.Unknown), strings.ToLower(r.Kind)
+func cleanReport(r *entity.Report) error {
+	r.Outcome, r.Kind = cmp.Or(r.Outcome, entity.Unknown), strings.ToLower(r.Kind)
 	if err := cleanLine("fix", &r.Fix, verdict.MaxFixBytes); err != nil {
-		return model.Errorf(model.ErrInvalid, "%s; give it a short name, and put the rest in notes", err)
+		return entity.Errorf(entity.ErrInvalid, "%s; give it a short name, and put the rest in notes", err)
 	}
 	switch {
-	case model.FixKey(r.Fix) == "":
-		return model.Errorf(model.ErrInvalid, "fix is required: say in a few words what was tried")
-	case !slices.Contains(model.Outcomes, r.Outcome):
-		return model.Errorf(model.ErrInvalid, "outcome must be success, partial, failed or unknown, not %.40q", r.Outcome)
+	case entity.FixKey(r.Fix) == "":
+		return entity.Errorf(entity.ErrInvalid, "fix is required: say in a few words what was tried")
+	case !slices.Contains(entity.Outcomes, r.Outcome):
+		return entity.Errorf(entity.ErrInvalid, "outcome must be success, partial, failed or unknown, not %.40q", r.Outcome)
 	case r.Minutes < 0 || r.Minutes > maxMinutes || math.IsNaN(r.Minutes):
-		return model.Errorf(model.ErrInvalid, "minutes must be from 0 to %d", maxMinutes)
+		return entity.Errorf(entity.ErrInvalid, "minutes must be from 0 to %d", maxMinutes)
 	}
 	return errors.Join(
 		cleanLine("kind", &r.Kind, verdict.MaxNameBytes), cleanLine("version", &r.Version, verdict.MaxNameBytes),
@@ -85,7 +85,7 @@ func hexID(field, id string, digits int) (string, error) {
 	bare := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(strings.TrimSpace(id), "-", "")), "0x")
 	padded := strings.Repeat("0", max(0, digits-len(bare))) + bare
 	if _, err := hex.DecodeString(padded); err != nil || bare == "" || len(padded) != digits {
-		return "", model.Errorf(model.ErrInvalid, "%s must be %d hex digits, not %.80q", field, digits, id)
+		return "", entity.Errorf(entity.ErrInvalid, "%s must be %d hex digits, not %.80q", field, digits, id)
 	}
 	return padded, nil
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/insights"
-	"github.com/culprit/culprit/internal/memory/model"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
@@ -25,10 +25,10 @@ func (r *rig) study(tenant string) (study *insights.Study) {
 func (suite) TheOverviewPutsWhatFailsNowFirst(r *rig) {
 	r.traffic("1", 10, 6)
 	old := r.problems()[0].ID
-	r.try(old, "trips", "Raise the timeout", model.Success)
+	r.try(old, "trips", "Raise the timeout", entity.Success)
 	r.wait(3 * day)
 	current := r.see("clerk", failing("charge_card", "permission denied"))
-	w, trips := insights.Last(5, r.now()), model.NewAgent("trips", "", "").ID
+	w, trips := insights.Last(5, r.now()), entity.NewAgent("trips", "", "").ID
 
 	r.look("", func(s store.Scope) {
 		all, each := insights.Runs(s, w, "")
@@ -57,12 +57,12 @@ func (suite) TheOverviewPutsWhatFailsNowFirst(r *rig) {
 
 func (suite) ATimelineShowsReturnsAndFollowUps(r *rig) {
 	problem := r.see("planner", timingOut())
-	r.try(problem, "planner", "Retry", model.Success)
+	r.try(problem, "planner", "Retry", entity.Success)
 	r.see("planner", timingOut())
 	r.wait(10 * day)
 	r.see("planner", timingOut())
 	r.look("", func(s store.Scope) {
-		episodes := insights.Timeline(s, model.NewAgent("planner", "", "").ID, 10, 0)
+		episodes := insights.Timeline(s, entity.NewAgent("planner", "", "").ID, 10, 0)
 		require.Len(r, episodes, 2)
 		assert.Equal(r, episodes[1].ID, episodes[0].Follows)
 		require.Len(r, episodes[1].Moments, 2)
@@ -73,25 +73,25 @@ func (suite) ATimelineShowsReturnsAndFollowUps(r *rig) {
 }
 
 func (suite) AStudyJudgesEachAttemptByThoseBeforeIt(r *rig) {
-	var rows []model.HistoryRow
-	add := func(agent, fix string, minutes float64, outcomes ...model.Outcome) {
+	var rows []entity.HistoryRow
+	add := func(agent, fix string, minutes float64, outcomes ...entity.Outcome) {
 		for _, outcome := range outcomes {
-			rows = append(rows, model.HistoryRow{
-				Incident: "one", Service: agent, Description: "the search times out", Report: model.Report{Fix: fix, Outcome: outcome, Minutes: minutes},
+			rows = append(rows, entity.HistoryRow{
+				Incident: "one", Service: agent, Description: "the search times out", Report: entity.Report{Fix: fix, Outcome: outcome, Minutes: minutes},
 				Date: time.Date(2026, 1, 25+len(rows), 0, 0, 0, 0, time.UTC),
 			})
 		}
 	}
-	add("a", "Restart", 5, model.Failed, model.Failed)
-	add("a", "Raise the timeout", 40, model.Success)
-	add("b", "Restart", 0, model.Failed, model.Failed, model.Failed, model.Unknown)
-	add("b", "raise the timeout.", 10, model.Success, model.Success)
-	add("b", "Raise the timeout", 20, model.Success, model.Failed)
+	add("a", "Restart", 5, entity.Failed, entity.Failed)
+	add("a", "Raise the timeout", 40, entity.Success)
+	add("b", "Restart", 0, entity.Failed, entity.Failed, entity.Failed, entity.Unknown)
+	add("b", "raise the timeout.", 10, entity.Success, entity.Success)
+	add("b", "Raise the timeout", 20, entity.Success, entity.Failed)
 	_, err := r.fleet.Import(r.Context(), rows)
 	require.NoError(r, err)
 	require.NoError(r, r.Refresh(r.Context()))
 	unsolved := r.see("c", failing("charge_card", "permission denied"))
-	_, _, err = r.fleet.Record(r.Context(), unsolved, NewAttempt{Agent: "c", Replay: true, Report: model.Report{Fix: "Restart", Outcome: model.Success}})
+	_, _, err = r.fleet.Record(r.Context(), unsolved, NewAttempt{Agent: "c", Replay: true, Report: entity.Report{Fix: "Restart", Outcome: entity.Success}})
 	require.NoError(r, err)
 
 	study := r.study("")
@@ -109,7 +109,7 @@ func (suite) AStudyJudgesEachAttemptByThoseBeforeIt(r *rig) {
 	require.Len(r, study.Agents, 2)
 	for _, agent := range study.Agents {
 		assert.Equal(r, 1, agent.Proven)
-		assert.Equal(r, agent.ID == model.NewAgent("a", "", "").ID, agent.First == 1)
+		assert.Equal(r, agent.ID == entity.NewAgent("a", "", "").ID, agent.First == 1)
 	}
 	var months [][3]int
 	for _, m := range study.Months {
@@ -118,5 +118,5 @@ func (suite) AStudyJudgesEachAttemptByThoseBeforeIt(r *rig) {
 	assert.Equal(r, [][3]int{{2, 6, 1}, {0, 4, 1}, {1, 0, 1}}, months)
 	require.NotEmpty(r, study.Changes)
 	assert.Equal(r, "the search times out", study.Summaries[study.Changes[0].Problem])
-	assert.Equal(r, &insights.Study{At: r.now(), Changes: []model.Event{}, Summaries: map[string]string{}}, r.study("other"))
+	assert.Equal(r, &insights.Study{At: r.now(), Changes: []entity.Event{}, Summaries: map[string]string{}}, r.study("other"))
 }

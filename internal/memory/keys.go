@@ -12,7 +12,7 @@ import (
 
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/keys"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -57,7 +57,7 @@ func digest(parts ...any) string {
 
 // keepKeys stores a run's key sets whatever its outcome, since a person may yet say what that was.
 // It reads untrusted content, so a panic must cost no more than the keys.
-func (m *Memory) keepKeys(l *ledger, f *link.Finished) {
+func (m *Memory) keepKeys(l *ledger, f *exchange.Finished) {
 	o := &m.options.Landscapes
 	if !o.Enabled || f.Run == nil || f.Verdict.Partial || !m.atlas.intake.AllowN(l.now, 1) {
 		return
@@ -74,7 +74,7 @@ func (m *Memory) keepKeys(l *ledger, f *link.Finished) {
 		record.Time = l.now
 	}
 	l.PutRunKeys(&store.RunKeys{
-		Service: link.ServiceKey(f.Run.Service), Task: digest(record.Task), Encoding: o.encoding(),
+		Service: exchange.ServiceKey(f.Run.Service), Task: digest(record.Task), Encoding: o.encoding(),
 		Conversation: f.Conversation, Received: l.now, Record: record,
 	})
 }

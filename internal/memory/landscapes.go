@@ -18,7 +18,7 @@ import (
 	"github.com/culprit/culprit/internal/landscape/show"
 	"github.com/culprit/culprit/internal/landscape/study"
 	"github.com/culprit/culprit/internal/landscape/warn"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -65,7 +65,7 @@ func (m *Memory) Traps(tenant, service string) *warn.Traps {
 	if len(traps) == 0 {
 		return nil
 	}
-	return traps[serviceID{tenant, link.ServiceKey(service)}]
+	return traps[serviceID{tenant, exchange.ServiceKey(service)}]
 }
 
 // Landscapes returns the tenant's landscapes as of the last rebuild.

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/landscape/landscapetest"
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -24,8 +24,8 @@ func BenchmarkChart(b *testing.B) {
 	require.NoError(b, m.db.Write(b.Context(), func(tx *store.Tx) error {
 		for _, r := range landscapetest.Tasks(60, keptRunsPerTask, 1) {
 			outcome := map[bool]verdict.Outcome{true: verdict.OutcomeOK, false: verdict.OutcomeFailed}[r.Good()]
-			tx.Tenant("").PutRun(&model.Run{TraceID: r.ID, Outcome: outcome})
-			tx.Tenant("").PutRunKeys(&store.RunKeys{Service: link.ServiceKey("shop"), Task: fmt.Sprint(r.Task), Encoding: options.Landscapes.encoding(), Record: r})
+			tx.Tenant("").PutRun(&entity.Run{TraceID: r.ID, Outcome: outcome})
+			tx.Tenant("").PutRunKeys(&store.RunKeys{Service: exchange.ServiceKey("shop"), Task: fmt.Sprint(r.Task), Encoding: options.Landscapes.encoding(), Record: r})
 		}
 		return nil
 	}))

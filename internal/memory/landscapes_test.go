@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/landscape/landscapetest"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -115,7 +115,7 @@ func (suite) AWarningIsThereAtOnceAndThenForAllCollectors(r *rig) {
 	}
 	want := []verdict.Warning{*record.Warning}
 	for range 2 {
-		r.Warn(link.Warned{Record: record})
+		r.Warn(exchange.Warned{Record: record})
 		assert.Equal(r, want, warnings(r.fleet))
 		assert.Empty(r, warnings(r.Fleet("team=b")))
 		r.store()

@@ -5,7 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/store"
 )
@@ -19,9 +19,9 @@ type ledger struct {
 	store.Scope
 	now time.Time
 
-	problems  map[string]*model.Problem
-	incidents map[string]*model.Incident
-	latest    map[episodeKey]*model.Incident
+	problems  map[string]*entity.Problem
+	incidents map[string]*entity.Incident
+	latest    map[episodeKey]*entity.Incident
 	counts    map[store.Cell]int
 	versions  map[versionKey]time.Time
 	agents    map[string]bool
@@ -37,8 +37,8 @@ type (
 
 func newLedger(scope store.Scope, now time.Time) *ledger {
 	return &ledger{
-		Scope: scope, now: now, problems: map[string]*model.Problem{}, incidents: map[string]*model.Incident{},
-		latest: map[episodeKey]*model.Incident{}, counts: map[store.Cell]int{}, versions: map[versionKey]time.Time{},
+		Scope: scope, now: now, problems: map[string]*entity.Problem{}, incidents: map[string]*entity.Incident{},
+		latest: map[episodeKey]*entity.Incident{}, counts: map[store.Cell]int{}, versions: map[versionKey]time.Time{},
 		agents: map[string]bool{}, examples: map[string][]store.Kept{}, stale: map[string]bool{},
 	}
 }
@@ -59,7 +59,7 @@ func (l *ledger) close() {
 		l.MarkStale(problem, spreads)
 	}
 	for _, incident := range l.incidents {
-		if incident.Runs == 0 && incident.Source == model.FromTraffic {
+		if incident.Runs == 0 && incident.Source == entity.FromTraffic {
 			l.DropIfEmpty(incident)
 		}
 	}
@@ -68,14 +68,14 @@ func (l *ledger) close() {
 // newID gives ids that sort by time, which breaks ties between attempts and keeps indexes compact.
 func newID() string { return uuid.Must(uuid.NewV7()).String() }
 
-func (l *ledger) addAgent(agent model.Agent) {
+func (l *ledger) addAgent(agent entity.Agent) {
 	if !l.agents[agent.ID] {
 		l.agents[agent.ID] = true
 		l.AddAgent(agent)
 	}
 }
 
-func (l *ledger) see(agent model.Agent, version string, at time.Time) {
+func (l *ledger) see(agent entity.Agent, version string, at time.Time) {
 	l.addAgent(agent)
 	key := versionKey{agent.ID, version}
 	if first, seen := l.versions[key]; !seen || at.Before(first) {
@@ -85,7 +85,7 @@ func (l *ledger) see(agent model.Agent, version string, at time.Time) {
 }
 
 // problem returns the stored problem with p's id, and stores p if there is none.
-func (l *ledger) problem(p model.Problem, at time.Time) *model.Problem {
+func (l *ledger) problem(p entity.Problem, at time.Time) *entity.Problem {
 	if l.problems[p.ID] == nil {
 		if stored, found := l.Problem(p.ID); found {
 			p = stored
@@ -99,7 +99,7 @@ func (l *ledger) problem(p model.Problem, at time.Time) *model.Problem {
 }
 
 // incident returns nil if there is none with that id.
-func (l *ledger) incident(id string) *model.Incident {
+func (l *ledger) incident(id string) *entity.Incident {
 	if l.incidents[id] == nil {
 		if stored, found := l.Incident(id); found {
 			l.incidents[id] = &stored
@@ -109,7 +109,7 @@ func (l *ledger) incident(id string) *model.Incident {
 }
 
 // current returns nil if the agent has never had the problem.
-func (l *ledger) current(problem, agent string) *model.Incident {
+func (l *ledger) current(problem, agent string) *entity.Incident {
 	key := episodeKey{problem, agent}
 	if l.latest[key] == nil {
 		if stored, found := l.LatestIncident(problem, agent); found {
@@ -123,7 +123,7 @@ func (l *ledger) current(problem, agent string) *model.Incident {
 }
 
 // episode returns the incident to which a sighting at that time belongs.
-func (l *ledger) episode(problem, agent string, at time.Time, source model.Source) *model.Incident {
+func (l *ledger) episode(problem, agent string, at time.Time, source entity.Source) *entity.Incident {
 	incident := l.current(problem, agent)
 	if incident == nil || at.Sub(later(incident.LastSeen, incident.ResolvedAt)) > episodeGap {
 		incident = l.open(newID(), problem, agent, at, source)
@@ -131,8 +131,8 @@ func (l *ledger) episode(problem, agent string, at time.Time, source model.Sourc
 	return incident
 }
 
-func (l *ledger) open(id, problem, agent string, at time.Time, source model.Source) *model.Incident {
-	incident := &model.Incident{ID: id, Problem: problem, Agent: agent, Source: source, FirstSeen: at, LastSeen: at}
+func (l *ledger) open(id, problem, agent string, at time.Time, source entity.Source) *entity.Incident {
+	incident := &entity.Incident{ID: id, Problem: problem, Agent: agent, Source: source, FirstSeen: at, LastSeen: at}
 	if previous := l.current(problem, agent); previous == nil {
 		l.latest[episodeKey{problem, agent}] = incident
 	} else if at.After(previous.FirstSeen) {
@@ -146,7 +146,7 @@ func (l *ledger) open(id, problem, agent string, at time.Time, source model.Sour
 }
 
 // sight widens the spans of time of a problem and its incident.
-func sight(p *model.Problem, incident *model.Incident, at time.Time) {
+func sight(p *entity.Problem, incident *entity.Incident, at time.Time) {
 	p.FirstSeen, p.LastSeen = earlier(p.FirstSeen, at), later(p.LastSeen, at)
 	incident.LastSeen = later(incident.LastSeen, at)
 	if incident.Follows == "" { // Otherwise a straggler could put it before the episode that it follows.
@@ -155,11 +155,11 @@ func sight(p *model.Problem, incident *model.Incident, at time.Time) {
 }
 
 // count adds a run to the totals, and gives it its problem and incident if it has trouble.
-func (l *ledger) count(r *model.Run) {
+func (l *ledger) count(r *entity.Run) {
 	r.Problem, r.Incident = "", ""
 	if d := r.Diagnosis; d != nil && isTrouble(r.Outcome) {
-		p := l.problem(model.Problem{ID: d.Problem, Category: d.Category, Summary: d.Summary, Wording: d.Wording}, r.Time)
-		incident := l.episode(p.ID, r.Agent, r.Time, model.FromTraffic)
+		p := l.problem(entity.Problem{ID: d.Problem, Category: d.Category, Summary: d.Summary, Wording: d.Wording}, r.Time)
+		incident := l.episode(p.ID, r.Agent, r.Time, entity.FromTraffic)
 		sight(p, incident, r.Time)
 		p.Runs++
 		incident.Runs++
@@ -167,28 +167,28 @@ func (l *ledger) count(r *model.Run) {
 		if l.cameBack(incident, r) {
 			incident.ResolvedAt, incident.FixedIn = time.Time{}, ""
 			incident.Reopened++
-			l.AddEvent(model.Event{At: r.Time, Kind: model.Reopened, Problem: p.ID, Agent: r.Agent, Incident: incident.ID})
+			l.AddEvent(entity.Event{At: r.Time, Kind: entity.Reopened, Problem: p.ID, Agent: r.Agent, Incident: incident.ID})
 		}
 	}
 	l.counts[cellOf(r)]++
 }
 
 // uncount undoes count.
-func (l *ledger) uncount(r *model.Run) {
+func (l *ledger) uncount(r *entity.Run) {
 	l.counts[cellOf(r)]--
 	if r.Incident == "" {
 		return
 	}
 	if incident := l.incident(r.Incident); incident != nil {
 		incident.Runs--
-		l.problem(model.Problem{ID: r.Problem}, r.Time).Runs--
+		l.problem(entity.Problem{ID: r.Problem}, r.Time).Runs--
 	}
 	l.DropExample(r.TraceID)
 	delete(l.examples, r.Incident)
 }
 
 // cameBack does not hold against a fix the runs of the versions before the one that ships it.
-func (l *ledger) cameBack(incident *model.Incident, r *model.Run) bool {
+func (l *ledger) cameBack(incident *entity.Incident, r *entity.Run) bool {
 	if incident.ResolvedAt.IsZero() || !r.Time.After(incident.ResolvedAt) {
 		return false
 	}
@@ -201,16 +201,16 @@ func (l *ledger) cameBack(incident *model.Incident, r *model.Run) bool {
 }
 
 // review works out an incident's state again, after its attempts have changed. Decided is when they did.
-func (l *ledger) review(incident *model.Incident, changed string, decided time.Time) {
-	var last model.Attempt
+func (l *ledger) review(incident *entity.Incident, changed string, decided time.Time) {
+	var last entity.Attempt
 	for _, a := range l.AttemptsOn(incident.ID) {
-		if a.Outcome != model.Unknown && (a.At.After(last.At) || a.At.Equal(last.At) && a.ID > last.ID) {
+		if a.Outcome != entity.Unknown && (a.At.After(last.At) || a.At.Equal(last.At) && a.ID > last.ID) {
 			last = a
 		}
 	}
 	incident.OutcomeAt = last.At
 	switch {
-	case last.Outcome != model.Success:
+	case last.Outcome != entity.Success:
 		incident.ResolvedAt, incident.FixedIn = time.Time{}, ""
 	case last.ID == changed:
 		incident.ResolvedAt, incident.FixedIn = decided, last.Version
@@ -218,7 +218,7 @@ func (l *ledger) review(incident *model.Incident, changed string, decided time.T
 	l.stale[incident.Problem] = true
 }
 
-func cellOf(r *model.Run) store.Cell {
+func cellOf(r *entity.Run) store.Cell {
 	return store.Cell{Day: store.Day(r.Time), Agent: r.Agent, Version: r.Version, Outcome: r.Outcome, Problem: r.Problem}
 }
 

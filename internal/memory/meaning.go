@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/secret"
 )
@@ -90,7 +90,7 @@ func dot(a, b []float32) float64 {
 }
 
 // meanings is nil without a model, or if it fails: recall then goes by words alone, and says so.
-func (f Fleet) meanings(ctx context.Context, p model.Problem) map[string]float64 {
+func (f Fleet) meanings(ctx context.Context, p entity.Problem) map[string]float64 {
 	m := f.m
 	if m.options.Embedder == nil {
 		return nil
@@ -100,7 +100,7 @@ func (f Fleet) meanings(ctx context.Context, p model.Problem) map[string]float64
 		ctx, cancel := context.WithTimeout(ctx, modelTimeout/4)
 		defer cancel()
 		m.attempt(ctx, "embed", func(ctx context.Context) error {
-			embedded, err := m.embed(ctx, []model.Problem{p})
+			embedded, err := m.embed(ctx, []entity.Problem{p})
 			if err == nil {
 				vector = embedded[0]
 			}
@@ -110,7 +110,7 @@ func (f Fleet) meanings(ctx context.Context, p model.Problem) map[string]float64
 	return m.vectors.closeTo(f.tenant, vector, m.options.MinMeaning)
 }
 
-func (m *Memory) embed(ctx context.Context, problems []model.Problem) ([][]float32, error) {
+func (m *Memory) embed(ctx context.Context, problems []entity.Problem) ([][]float32, error) {
 	var texts []string
 	for _, p := range problems {
 		texts = append(texts, secret.Cap(strings.TrimSpace(strings.ReplaceAll(p.Category+" "+p.Wording, "_", " ")), maxEmbeddedBytes))
@@ -129,7 +129,7 @@ func (m *Memory) embed(ctx context.Context, problems []model.Problem) ([][]float
 // Embed loads the embeddings that are stored, and has the model make the rest. Calls must not overlap.
 func (m *Memory) Embed(ctx context.Context) error {
 	var all, missing []store.Ref
-	var problems []model.Problem
+	var problems []entity.Problem
 	name := m.options.Embedder.Model()
 	if err := m.db.Read(ctx, func(tx *store.Tx) error {
 		if tx.CountProblems() == m.vectors.problems {
@@ -161,7 +161,7 @@ func (m *Memory) Embed(ctx context.Context) error {
 	return nil
 }
 
-func (m *Memory) embedAndStore(ctx context.Context, refs []store.Ref, problems []model.Problem) error {
+func (m *Memory) embedAndStore(ctx context.Context, refs []store.Ref, problems []entity.Problem) error {
 	embedded, err := m.embed(ctx, problems)
 	if err != nil {
 		return err

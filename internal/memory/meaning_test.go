@@ -10,7 +10,7 @@ import (
 
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/llm/llmtest"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recall"
 )
 
@@ -29,7 +29,7 @@ func (r *rig) reopen() {
 
 func (suite) EmbeddingsMatchByMeaning(r *rig) {
 	const paraphrase = "looking up airfares takes ages"
-	r.try(r.see("trips", timingOut()), "", "raise the timeout", model.Success)
+	r.try(r.see("trips", timingOut()), "", "raise the timeout", entity.Success)
 	assert.Empty(r, r.analyze(paraphrase).Fix)
 
 	var isDown atomic.Bool
@@ -67,7 +67,7 @@ func (suite) EmbeddingsMatchByMeaning(r *rig) {
 
 func (suite) AModelOnlyRewords(r *rig) {
 	problem := r.see("trips", timingOut())
-	attempt := r.try(problem, "", "raise the timeout", model.Success)
+	attempt := r.try(problem, "", "raise the timeout", entity.Success)
 	good := "Raise the timeout: it worked once [" + attempt.ID + "]."
 	r.options.Writer, _ = r.model(llmtest.InTurn(llmtest.Say(good), llmtest.Say("Restart it."), llmtest.Fail(http.StatusBadRequest, "no")))
 	r.reopen()

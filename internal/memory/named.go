@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 var problemID = regexp.MustCompile(`^[0-9a-f]{16}$`)
@@ -23,14 +23,14 @@ func (f Fleet) AnalyzeNamed(ctx context.Context, problem, agent string) (Analysi
 }
 
 // RecordNamed is Record for a problem that is given by its id or described in words. One in words is stored first.
-func (f Fleet) RecordNamed(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, created bool, err error) {
+func (f Fleet) RecordNamed(ctx context.Context, problem string, n NewAttempt) (a entity.Attempt, created bool, err error) {
 	switch {
 	case problemID.MatchString(problem):
 		return f.Record(ctx, problem, n)
 	case !strings.Contains(problem, " "):
-		return a, false, model.Errorf(model.ErrInvalid, "%.80q is neither a problem's id, which has 16 hex digits, nor a description in several words", problem)
+		return a, false, entity.Errorf(entity.ErrInvalid, "%.80q is neither a problem's id, which has 16 hex digits, nor a description in several words", problem)
 	case n.Agent == "":
-		return a, false, model.Errorf(model.ErrInvalid, "a problem described in words needs an agent")
+		return a, false, entity.Errorf(entity.ErrInvalid, "a problem described in words needs an agent")
 	}
 	// A report that would be refused must leave no problem behind.
 	if err := CheckReport(n.Report); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/pgtest"
 )
 
@@ -36,15 +36,15 @@ func TestAnOutageOfPostgreSQLLosesNothing(t *testing.T) {
 	server := pgtest.Start(t)
 	r := newRig(t, server.NewDatabase(t))
 	problem := r.see("trips", timingOut())
-	r.try(problem, "", "raise the timeout", model.Success)
+	r.try(problem, "", "raise the timeout", entity.Success)
 
 	server.Stop()
 	startedMeanwhile := r.another()
 	r.Remember(r.finish("trips", timingOut()))
-	require.ErrorIs(t, r.Flush(t.Context()), model.ErrUnavailable)
-	require.ErrorIs(t, r.Health(t.Context()), model.ErrUnavailable)
-	_, _, err := r.fleet.Record(t.Context(), problem, NewAttempt{Report: model.Report{Fix: "retry"}})
-	require.ErrorIs(t, err, model.ErrUnavailable)
+	require.ErrorIs(t, r.Flush(t.Context()), entity.ErrUnavailable)
+	require.ErrorIs(t, r.Health(t.Context()), entity.ErrUnavailable)
+	_, _, err := r.fleet.Record(t.Context(), problem, NewAttempt{Report: entity.Report{Fix: "retry"}})
+	require.ErrorIs(t, err, entity.ErrUnavailable)
 	assert.Len(t, r.told(r.Memory, "trips", timingOut()), 1)
 
 	server.Start()

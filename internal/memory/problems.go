@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/secret"
@@ -24,7 +24,7 @@ type ProblemFilter struct {
 
 // ProblemList is a page of problems, the latest first.
 type ProblemList struct {
-	Problems []model.Problem `json:"problems"`
+	Problems []entity.Problem `json:"problems"`
 	// Next is the offset of the next page, or 0 if this is the last.
 	Next int `json:"next_offset,omitempty"`
 }
@@ -53,11 +53,11 @@ func (f Fleet) Problems(ctx context.Context, filter ProblemFilter) (list Problem
 
 // ProblemDetail is a problem with its latest incidents and examples.
 type ProblemDetail struct {
-	model.Problem
-	Incidents []model.Incident `json:"incidents"`
-	Examples  []model.Example  `json:"examples"`
+	entity.Problem
+	Incidents []entity.Incident `json:"incidents"`
+	Examples  []entity.Example  `json:"examples"`
 	// Replays are the attempts that were made only in replays, the latest first.
-	Replays []model.Attempt `json:"replays,omitempty"`
+	Replays []entity.Attempt `json:"replays,omitempty"`
 }
 
 // Problem describes one problem. If agent is set, the examples are that agent's.
@@ -74,10 +74,10 @@ func (f Fleet) Problem(ctx context.Context, id, agent string) (detail ProblemDet
 	return detail, err
 }
 
-func findProblem(s store.Scope, id string) (model.Problem, error) {
+func findProblem(s store.Scope, id string) (entity.Problem, error) {
 	p, found := s.Problem(id)
 	if !found {
-		return p, model.Errorf(model.ErrNotFound, "there is no problem %.80q", id)
+		return p, entity.Errorf(entity.ErrNotFound, "there is no problem %.80q", id)
 	}
 	return p, nil
 }
@@ -87,7 +87,7 @@ func findProblem(s store.Scope, id string) (model.Problem, error) {
 func (f Fleet) withProblem(ctx context.Context, work func() error) error {
 	queued := f.m.queue.length() > 0
 	err := work()
-	if queued && errors.Is(err, model.ErrNotFound) {
+	if queued && errors.Is(err, entity.ErrNotFound) {
 		if err = f.m.Flush(ctx); err == nil {
 			err = work()
 		}
@@ -96,9 +96,9 @@ func (f Fleet) withProblem(ctx context.Context, work func() error) error {
 }
 
 // Mute keeps a problem out of Slack and Alertmanager until a time. The zero time ends the mute.
-func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p model.Problem, err error) {
+func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p entity.Problem, err error) {
 	if !until.IsZero() && !until.After(f.Now()) {
-		return p, model.Errorf(model.ErrInvalid, "until must lie in the future, and %s does not", until.Format(time.RFC3339))
+		return p, entity.Errorf(entity.ErrInvalid, "until must lie in the future, and %s does not", until.Format(time.RFC3339))
 	}
 	err = f.withProblem(ctx, func() error {
 		return f.write(ctx, func(l *ledger) (err error) {
@@ -119,41 +119,41 @@ func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p model.Pr
 
 // Describe turns a person's words into a problem, which is not stored yet. The same words with another date or id
 // give the same problem. The category is optional.
-func Describe(description, category string) (model.Problem, error) {
+func Describe(description, category string) (entity.Problem, error) {
 	category = strings.ToLower(category)
 	if err := errors.Join(cleanText("description", &description, MaxTextBytes), cleanLine("category", &category, verdict.MaxNameBytes)); err != nil {
-		return model.Problem{}, err
+		return entity.Problem{}, err
 	}
 	if description == "" {
-		return model.Problem{}, model.Errorf(model.ErrInvalid, "description is required: say what goes wrong")
+		return entity.Problem{}, entity.Errorf(entity.ErrInvalid, "description is required: say what goes wrong")
 	}
 	identity := recall.TermsOf(category, description)
 	if len(identity.Words()) == 0 && len(identity.SymptomNames()) == 0 {
 		identity = []string{strings.ToLower(description)}
 	}
-	return model.Problem{
-		ID: model.Fingerprint(identity...), Category: category, Wording: description,
+	return entity.Problem{
+		ID: entity.Fingerprint(identity...), Category: category, Wording: description,
 		Summary: secret.Cap(strings.Join(strings.Fields(description), " "), verdict.MaxSummaryBytes),
 	}, nil
 }
 
 // Report stores a problem that a person describes, with an incident on an agent, so that attempts can be recorded.
 // An agent that is not known is created as a service of that name.
-func (f Fleet) Report(ctx context.Context, described model.Problem, agentName string) (p model.Problem, err error) {
+func (f Fleet) Report(ctx context.Context, described entity.Problem, agentName string) (p entity.Problem, err error) {
 	if err := cleanLine("agent", &agentName, 3*verdict.MaxNameBytes); err != nil {
 		return p, err
 	}
 	err = f.write(ctx, func(l *ledger) error {
-		agent, err := findAgent(l.Scope, cmp.Or(agentName, model.Agent{}.Label()))
-		if errors.Is(err, model.ErrNotFound) {
-			agent, err = model.NewAgent(agentName, "", ""), nil
+		agent, err := findAgent(l.Scope, cmp.Or(agentName, entity.Agent{}.Label()))
+		if errors.Is(err, entity.ErrNotFound) {
+			agent, err = entity.NewAgent(agentName, "", ""), nil
 			l.addAgent(agent)
 		}
 		if err != nil {
 			return err
 		}
 		stored := l.problem(described, l.now)
-		incident := l.episode(stored.ID, agent.ID, l.now, model.Reported)
+		incident := l.episode(stored.ID, agent.ID, l.now, entity.Reported)
 		sight(stored, incident, l.now)
 		l.PutIncident(incident)
 		p = *stored

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -18,18 +18,18 @@ const (
 // queue holds finished runs until they are in the database.
 type queue struct {
 	mu                     sync.Mutex
-	runs                   []link.Finished
+	runs                   []exchange.Finished
 	verdictBytes, runBytes int
 }
 
 // Remember queues a finished run. It never waits: a full queue drops the run, and counts it.
-func (m *Memory) Remember(finished link.Finished) {
+func (m *Memory) Remember(finished exchange.Finished) {
 	if len(finished.Tenant) > maxTenantBytes || !m.queue.push(finished) {
 		m.options.Monitor.Dropped(1)
 	}
 }
 
-func (q *queue) push(f link.Finished) bool {
+func (q *queue) push(f exchange.Finished) bool {
 	size := sizeOf(&f)
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -44,7 +44,7 @@ func (q *queue) push(f link.Finished) bool {
 }
 
 // peek leaves the runs in the queue, so that they outlast a write that fails.
-func (q *queue) peek(limit int) []link.Finished {
+func (q *queue) peek(limit int) []exchange.Finished {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return slices.Clip(q.runs[:min(limit, len(q.runs))])
@@ -67,7 +67,7 @@ func (q *queue) length() int {
 }
 
 // sizeOf estimates what a run takes without its steps.
-func sizeOf(f *link.Finished) int {
+func sizeOf(f *exchange.Finished) int {
 	const fixed, perSuspect, perClaim = 1536, 2 * verdict.MaxEvidenceBytes, 128
 	size := fixed + perSuspect*len(f.Verdict.Suspects)
 	if f.IfFailed != nil {

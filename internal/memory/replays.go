@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // recordReplay keeps the latest replay of each fix on each agent. It changes no incident and no recommendation.
-func (f Fleet) recordReplay(ctx context.Context, problem string, n NewAttempt) (a model.Attempt, err error) {
+func (f Fleet) recordReplay(ctx context.Context, problem string, n NewAttempt) (a entity.Attempt, err error) {
 	if n.Version != "" || n.Cause != "" || n.Minutes != 0 {
-		return a, model.Errorf(model.ErrInvalid, "a replay has no version, cause or minutes")
+		return a, entity.Errorf(entity.ErrInvalid, "a replay has no version, cause or minutes")
 	}
 	err = f.withProblem(ctx, func() error {
 		return f.write(ctx, func(l *ledger) error {
@@ -19,7 +19,7 @@ func (f Fleet) recordReplay(ctx context.Context, problem string, n NewAttempt) (
 			if err := cmp.Or(noProblem, noAgent); err != nil {
 				return err
 			}
-			a = model.Attempt{ID: model.Fingerprint(problem, agent.ID, model.FixKey(n.Fix)), Problem: problem, Agent: agent.ID, Report: n.Report, At: l.now}
+			a = entity.Attempt{ID: entity.Fingerprint(problem, agent.ID, entity.FixKey(n.Fix)), Problem: problem, Agent: agent.ID, Report: n.Report, At: l.now}
 			l.PutReplay(&a)
 			return nil
 		})

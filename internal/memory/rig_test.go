@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/diagnose"
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -60,17 +60,17 @@ func healthy() *story.Story {
 }
 
 // finish diagnoses a story as a new trace of an agent, a second after the last.
-func (r *rig) finish(agent string, s *story.Story) link.Finished {
+func (r *rig) finish(agent string, s *story.Story) exchange.Finished {
 	r.wait(time.Second)
 	r.traces++
 	found := s.Run()
 	binary.BigEndian.PutUint64(found.TraceID[8:], r.traces)
 	found.Service, found.Agent, found.End = agent, "", r.now()
 	v, detail := diagnose.Examine(found, diagnose.Options{})
-	return link.NewFinished("", found, v, detail)
+	return exchange.NewFinished("", found, v, detail)
 }
 
-func (r *rig) store(finished ...link.Finished) {
+func (r *rig) store(finished ...exchange.Finished) {
 	for _, f := range finished {
 		r.Remember(f)
 	}
@@ -100,15 +100,15 @@ func (r *rig) traffic(version string, runs, timeouts int) {
 	r.store()
 }
 
-func (r *rig) try(problem, agent, fix string, outcomes ...model.Outcome) (last model.Attempt) {
+func (r *rig) try(problem, agent, fix string, outcomes ...entity.Outcome) (last entity.Attempt) {
 	for _, outcome := range outcomes {
 		r.wait(time.Second)
-		last = r.record(problem, NewAttempt{Agent: agent, Report: model.Report{Fix: fix, Outcome: outcome}})
+		last = r.record(problem, NewAttempt{Agent: agent, Report: entity.Report{Fix: fix, Outcome: outcome}})
 	}
 	return last
 }
 
-func (r *rig) record(problem string, n NewAttempt) model.Attempt {
+func (r *rig) record(problem string, n NewAttempt) entity.Attempt {
 	attempt, created, err := r.fleet.Record(r.Context(), problem, n)
 	require.NoError(r, err)
 	require.True(r, created)
@@ -135,13 +135,13 @@ func (r *rig) problem(id string) ProblemDetail {
 	return detail
 }
 
-func (r *rig) problems() []model.Problem {
+func (r *rig) problems() []entity.Problem {
 	list, err := r.fleet.Problems(r.Context(), ProblemFilter{})
 	require.NoError(r, err)
 	return list.Problems
 }
 
-func (r *rig) settled(id string) model.Attempt {
+func (r *rig) settled(id string) entity.Attempt {
 	require.NoError(r, r.Settle(r.Context()))
 	attempt, err := r.fleet.Attempt(r.Context(), id)
 	require.NoError(r, err)

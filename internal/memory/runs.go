@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -16,11 +16,11 @@ const traceDigits, spanDigits, maxCauses = 32, 16, 100
 
 // RunDetail is all that is stored of a run.
 type RunDetail struct {
-	model.Run
+	entity.Run
 	// Suspects is empty once the run's diagnosis has been forgotten. Those of a run that did not fail are left out.
-	Suspects   []verdict.Suspect `json:"suspects"`
-	Example    *model.Example    `json:"example,omitempty"`
-	Correction *model.Correction `json:"correction,omitempty"`
+	Suspects   []verdict.Suspect  `json:"suspects"`
+	Example    *entity.Example    `json:"example,omitempty"`
+	Correction *entity.Correction `json:"correction,omitempty"`
 }
 
 // Run describes one run.
@@ -50,10 +50,10 @@ func (f Fleet) Run(ctx context.Context, traceID string) (detail RunDetail, err e
 	return detail, err
 }
 
-func findRun(s store.Scope, traceID string) (model.Run, error) {
+func findRun(s store.Scope, traceID string) (entity.Run, error) {
 	r, found := s.Run(traceID)
 	if !found {
-		return r, model.Errorf(model.ErrNotFound, "there is no run with trace id %s; it may not be complete yet, or have expired", traceID)
+		return r, entity.Errorf(entity.ErrNotFound, "there is no run with trace id %s; it may not be complete yet, or have expired", traceID)
 	}
 	return r, nil
 }
@@ -61,12 +61,12 @@ func findRun(s store.Scope, traceID string) (model.Run, error) {
 // ReportOutcome takes a thumbs-up or a thumbs-down. A run that is said to have failed joins the problem of its
 // likeliest cause, and the reply has its suspects.
 func (f Fleet) ReportOutcome(ctx context.Context, traceID string, failed bool, notes string) (RunDetail, error) {
-	return f.Correct(ctx, model.Correction{TraceID: traceID, Failed: failed, Notes: notes})
+	return f.Correct(ctx, entity.Correction{TraceID: traceID, Failed: failed, Notes: notes})
 }
 
 // Correct records what a person says of a run, and counts the run accordingly. Causes, a category and notes that an
 // earlier correction gave are kept unless they are given again.
-func (f Fleet) Correct(ctx context.Context, c model.Correction) (RunDetail, error) {
+func (f Fleet) Correct(ctx context.Context, c entity.Correction) (RunDetail, error) {
 	if err := cleanCorrection(&c); err != nil {
 		return RunDetail{}, err
 	}
@@ -94,7 +94,7 @@ func (f Fleet) Correct(ctx context.Context, c model.Correction) (RunDetail, erro
 	return f.Run(ctx, c.TraceID)
 }
 
-func (l *ledger) recount(r *model.Run, failed bool) {
+func (l *ledger) recount(r *entity.Run, failed bool) {
 	switch r.Corrected = true; {
 	case failed && r.Incident != "":
 		l.counts[cellOf(r)]--
@@ -110,12 +110,12 @@ func (l *ledger) recount(r *model.Run, failed bool) {
 	l.PutRun(r)
 }
 
-func cleanCorrection(c *model.Correction) (err error) {
+func cleanCorrection(c *entity.Correction) (err error) {
 	if c.TraceID, err = hexID("the trace id", c.TraceID, traceDigits); err != nil {
 		return err
 	}
 	if len(c.Causes) > 0 && !c.Failed || len(c.Causes) > maxCauses {
-		return model.Errorf(model.ErrInvalid, "root_cause_span_ids may hold up to %d ids, and only for a run that failed", maxCauses)
+		return entity.Errorf(entity.ErrInvalid, "root_cause_span_ids may hold up to %d ids, and only for a run that failed", maxCauses)
 	}
 	c.Causes = slices.Clone(c.Causes)
 	for i, id := range c.Causes {
@@ -127,7 +127,7 @@ func cleanCorrection(c *model.Correction) (err error) {
 }
 
 // Labels lists the corrections. As JSON lines they are the labels.jsonl of culprit eval.
-func (f Fleet) Labels(ctx context.Context) (labels []model.Correction, err error) {
+func (f Fleet) Labels(ctx context.Context) (labels []entity.Correction, err error) {
 	err = f.Read(ctx, func(s store.Scope) error { labels = s.Corrections(); return nil })
 	return labels, err
 }
@@ -152,10 +152,10 @@ func (f Fleet) EraseTrace(ctx context.Context, traceID string) (records int, err
 // EraseConversation is EraseTrace for every turn of a conversation.
 func (f Fleet) EraseConversation(ctx context.Context, id string) (records int, err error) {
 	if id == "" {
-		return 0, model.Errorf(model.ErrInvalid, "the conversation's id is required")
+		return 0, entity.Errorf(entity.ErrInvalid, "the conversation's id is required")
 	}
 	return f.erase(ctx, func(l *ledger) int {
-		key := link.ConversationKey(id)
+		key := exchange.ConversationKey(id)
 		runs := l.RunsIn(key)
 		records := l.EraseConversation(key, l.now)
 		for i := range runs {

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/diagnose"
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
-	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -42,7 +42,7 @@ func (suite) AThumbsDownGetsSuspectsForADay(r *rig) {
 func (suite) CorrectionsBecomeLabels(r *rig) {
 	wrongStep, falseAlarm := r.finish("trips", timingOut()), r.finish("trips", timingOut())
 	r.store(wrongStep, falseAlarm)
-	for _, c := range []model.Correction{
+	for _, c := range []entity.Correction{
 		{TraceID: wrongStep.Verdict.TraceID, Failed: true, Causes: []string{"0x2A"}},
 		{TraceID: wrongStep.Verdict.TraceID, Failed: true},
 		{TraceID: falseAlarm.Verdict.TraceID},
@@ -55,7 +55,7 @@ func (suite) CorrectionsBecomeLabels(r *rig) {
 	labels, err := r.fleet.Labels(r.Context())
 	require.NoError(r, err)
 	var lines strings.Builder
-	require.NoError(r, transfer.WriteLines(&lines, labels))
+	require.NoError(r, historyfile.WriteLines(&lines, labels))
 	assert.Contains(r, lines.String(), `{"trace_id":"`+wrongStep.Verdict.TraceID+`","failed":true,"root_cause_span_ids":["000000000000002a"],`)
 	assert.Contains(r, lines.String(), `{"trace_id":"`+falseAlarm.Verdict.TraceID+`","failed":false,"at"`)
 }
@@ -63,7 +63,7 @@ func (suite) CorrectionsBecomeLabels(r *rig) {
 func (suite) ErasingLeavesNothingOfARun(r *rig) {
 	alone := r.finish("trips", failing("visa", "applicant quillfeather is barred"))
 	first, second := r.finish("trips", failing("pay", "card of marrowgate declined")), r.finish("trips", healthy())
-	first.Conversation, second.Conversation = link.ConversationKey("chat/7"), link.ConversationKey("chat/7")
+	first.Conversation, second.Conversation = exchange.ConversationKey("chat/7"), exchange.ConversationKey("chat/7")
 	r.store(alone, first)
 	kept := r.see("trips", timingOut())
 	_, err := r.fleet.ReportOutcome(r.Context(), alone.Verdict.TraceID, true, "quillfeather complained")

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/settle"
 	"github.com/culprit/culprit/internal/memory/store"
 )
@@ -45,9 +45,9 @@ func (m *Memory) Settle(ctx context.Context) error {
 	})
 }
 
-func observe(scope store.Scope, id string) (a model.Attempt, isNews bool) {
+func observe(scope store.Scope, id string) (a entity.Attempt, isNews bool) {
 	a, found := scope.Attempt(id)
-	if !found || a.Version == "" || a.Overruled || !a.Observed && a.Outcome != model.Unknown {
+	if !found || a.Version == "" || a.Overruled || !a.Observed && a.Outcome != entity.Unknown {
 		return a, false
 	}
 	incident, _ := scope.Incident(a.Incident)
@@ -57,7 +57,7 @@ func observe(scope store.Scope, id string) (a model.Attempt, isNews bool) {
 	}
 	outcome, grounds := settle.Decide(releases, a.Version, scope.AttemptedVersions(a.Problem, a.Agent))
 	isNews = outcome != a.Outcome || grounds != a.Observation
-	a.Outcome, a.Observation, a.Observed = outcome, grounds, outcome != model.Unknown
+	a.Outcome, a.Observation, a.Observed = outcome, grounds, outcome != entity.Unknown
 	return a, isNews
 }
 

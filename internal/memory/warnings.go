@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -15,17 +15,17 @@ const maxPendingWarnings = 4096
 // pendingWarnings are those not yet in the database, where every Collector that shares it can find them.
 type pendingWarnings struct {
 	mu   sync.Mutex
-	list []link.Warned
+	list []exchange.Warned
 }
 
-func (p *pendingWarnings) peek() []link.Warned {
+func (p *pendingWarnings) peek() []exchange.Warned {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clip(p.list)
 }
 
 // Warn makes a warning available at once. If too many wait for the database, it is dropped and counted.
-func (m *Memory) Warn(w link.Warned) {
+func (m *Memory) Warn(w exchange.Warned) {
 	m.warnings.mu.Lock()
 	defer m.warnings.mu.Unlock()
 	if len(m.warnings.list) >= maxPendingWarnings {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/engine"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -146,9 +146,9 @@ func (p *Pool) Diagnose() []Result {
 }
 
 // Finished is the result as the memory takes it.
-func (r *Result) Finished() link.Finished {
+func (r *Result) Finished() exchange.Finished {
 	_, detail := r.engine.Examine(r.Run)
-	return link.NewFinished("", r.Run, r.Verdict, detail)
+	return exchange.NewFinished("", r.Run, r.Verdict, detail)
 }
 
 // onAllCores hands a panic to the caller's goroutine, where a server can survive it.

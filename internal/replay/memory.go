@@ -18,8 +18,8 @@ import (
 
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/fix"
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -61,11 +61,11 @@ func (m *Memory) Recall(ctx context.Context, rec *Recording) error {
 	}
 	remembered := rec.Note(rememberedName, words)
 	for _, attempt := range reply.Get("evidence").Array() {
-		if kind := attempt.Get("kind").Str; model.FixKey(attempt.Get("fix").Str) == model.FixKey(words) && kind != "" && kind != "prompt" {
+		if kind := attempt.Get("kind").Str; entity.FixKey(attempt.Get("fix").Str) == entity.FixKey(words) && kind != "" && kind != "prompt" {
 			remembered = fix.Fix{Name: rememberedName, Summary: rec.mask(words)}
 		}
 	}
-	if i := slices.IndexFunc(rec.Fixes, func(f fix.Fix) bool { return f.Name == model.FixKey(words) }); i >= 0 {
+	if i := slices.IndexFunc(rec.Fixes, func(f fix.Fix) bool { return f.Name == entity.FixKey(words) }); i >= 0 {
 		remembered = rec.Fixes[i]
 		rec.Fixes = slices.Delete(rec.Fixes, i, i+1)
 	}
@@ -73,7 +73,7 @@ func (m *Memory) Recall(ctx context.Context, rec *Recording) error {
 	return nil
 }
 
-var outcomes = map[Result]model.Outcome{Proven: model.Success, StepFixed: model.Partial, NotFixed: model.Failed}
+var outcomes = map[Result]entity.Outcome{Proven: entity.Success, StepFixed: entity.Partial, NotFixed: entity.Failed}
 
 // Record stores the results that say something about a fix, as attempts marked as replays. None holds content of the run.
 func (m *Memory) Record(ctx context.Context, rec *Recording, report Report) error {
@@ -96,8 +96,8 @@ func (m *Memory) Record(ctx context.Context, rec *Recording, report Report) erro
 }
 
 func agentOf(rec *Recording) string {
-	finished := link.NewFinished("", rec.Run, rec.Verdict, diagnose.Detail{})
-	return model.NewAgent(rec.Verdict.Service, rec.Verdict.Agent, finished.Environment).ID
+	finished := exchange.NewFinished("", rec.Run, rec.Verdict, diagnose.Detail{})
+	return entity.NewAgent(rec.Verdict.Service, rec.Verdict.Agent, finished.Environment).ID
 }
 
 // call posts the body, if there is one.

@@ -13,7 +13,7 @@ import (
 	"github.com/culprit/culprit/internal/assemble"
 	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/judge"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 )
 
 type tracesProcessor struct {
@@ -96,12 +96,12 @@ func (p *tracesProcessor) findMemory(host component.Host) error {
 	if p.memory == nil {
 		return nil
 	}
-	memory, err := findExtension[link.Memory](host, *p.memory, "a root_cause_memory extension")
+	memory, err := findExtension[exchange.Memory](host, *p.memory, "a root_cause_memory extension")
 	if err != nil {
 		return err
 	}
 	p.assembler.Memory = memory
-	p.assembler.Warner, _ = memory.(link.Warner)
+	p.assembler.Warner, _ = memory.(exchange.Warner)
 	return memory.CheckTenancy(p.assembler.MetadataKeys)
 }
 

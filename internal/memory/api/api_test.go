@@ -21,7 +21,7 @@ import (
 
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 )
 
@@ -44,7 +44,7 @@ func newClient(t *testing.T, options Options) *client {
 	r := story.New("Book it.").Throw("search_flights", `{"city":"Oslo"}`, "timed out").Say("Sorry, I could not.").Run()
 	r.Service, r.Agent = "trips", ""
 	v, detail := diagnose.Examine(r, diagnose.Options{})
-	m.Remember(link.NewFinished("", r, v, detail))
+	m.Remember(exchange.NewFinished("", r, v, detail))
 	require.NoError(t, m.Flush(t.Context()))
 
 	c := &client{T: t, memory: m, router: http.NewServeMux(), schemas: jsonschema.NewCompiler(), worked: map[string]bool{}, problem: v.Problem, trace: v.TraceID}

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 const maxBodyBytes = 1 << 20
@@ -58,13 +58,13 @@ func Explain(err error) (status int, message string) {
 	switch {
 	case errors.As(err, &tooLarge):
 		return http.StatusRequestEntityTooLarge, "the request is larger than " + strconv.FormatInt(tooLarge.Limit, 10) + " bytes"
-	case errors.Is(err, model.ErrUnavailable):
+	case errors.Is(err, entity.ErrUnavailable):
 		return http.StatusServiceUnavailable, "the database is unavailable; try again, and see the Collector's log"
-	case errors.Is(err, model.ErrInvalid):
+	case errors.Is(err, entity.ErrInvalid):
 		return http.StatusBadRequest, err.Error()
-	case errors.Is(err, model.ErrNotFound):
+	case errors.Is(err, entity.ErrNotFound):
 		return http.StatusNotFound, err.Error()
-	case errors.Is(err, model.ErrConflict):
+	case errors.Is(err, entity.ErrConflict):
 		return http.StatusConflict, err.Error()
 	}
 	return http.StatusInternalServerError, "something went wrong; see the Collector's log"
@@ -92,11 +92,11 @@ func decode[T any](r *http.Request) (body T, err error) {
 	case errors.As(err, &tooLarge):
 		return body, err
 	case errors.As(err, &wrongType) && wrongType.Field != "":
-		return body, model.Errorf(model.ErrInvalid, "%s cannot be a JSON %s", wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:], wrongType.Value)
+		return body, entity.Errorf(entity.ErrInvalid, "%s cannot be a JSON %s", wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:], wrongType.Value)
 	case wrongType != nil, errors.Is(err, io.EOF), err == nil && decoder.More():
-		return body, model.Errorf(model.ErrInvalid, "the body must be one JSON object")
+		return body, entity.Errorf(entity.ErrInvalid, "the body must be one JSON object")
 	case err != nil:
-		return body, model.Errorf(model.ErrInvalid, "the body must be a JSON object of the documented fields: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+		return body, entity.Errorf(entity.ErrInvalid, "the body must be a JSON object of the documented fields: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return body, nil
 }
@@ -105,7 +105,7 @@ func pageOf(r *http.Request) (page memory.Page, err error) {
 	for name, field := range map[string]*int{"limit": &page.Limit, "offset": &page.Offset} {
 		if value := r.URL.Query().Get(name); value != "" {
 			if *field, err = strconv.Atoi(value); err != nil {
-				return page, model.Errorf(model.ErrInvalid, "%s must be a whole number", name)
+				return page, entity.Errorf(entity.ErrInvalid, "%s must be a whole number", name)
 			}
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/model"
-	"github.com/culprit/culprit/internal/memory/transfer"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 )
 
 //go:embed openapi.yaml
@@ -82,14 +82,14 @@ func listProblems(r *http.Request) (_ any, err error) {
 }
 
 func parseTime(field, value string) (time.Time, error) {
-	t, err := transfer.ParseTime(value)
+	t, err := historyfile.ParseTime(value)
 	if err != nil {
-		return t, model.Errorf(model.ErrInvalid, "%s: %s", field, err)
+		return t, entity.Errorf(entity.ErrInvalid, "%s: %s", field, err)
 	}
 	return t, nil
 }
 
-func described(r *http.Request) (p model.Problem, agent string, err error) {
+func described(r *http.Request) (p entity.Problem, agent string, err error) {
 	body, err := decode[struct{ Description, Category, Agent string }](r)
 	if err == nil {
 		p, err = memory.Describe(body.Description, body.Category)
@@ -187,7 +187,7 @@ func reportOutcome(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if body.Outcome != "failed" && body.Outcome != "ok" {
-		return nil, model.Errorf(model.ErrInvalid, "outcome must be failed or ok, not %.40q", body.Outcome)
+		return nil, entity.Errorf(entity.ErrInvalid, "outcome must be failed or ok, not %.40q", body.Outcome)
 	}
 	return FleetOf(r).ReportOutcome(r.Context(), r.PathValue("id"), body.Outcome == "failed", body.Notes)
 }
@@ -202,9 +202,9 @@ func correct(r *http.Request) (any, error) {
 		return nil, err
 	}
 	if body.Failed == nil {
-		return nil, model.Errorf(model.ErrInvalid, "failed is required: true or false")
+		return nil, entity.Errorf(entity.ErrInvalid, "failed is required: true or false")
 	}
-	return FleetOf(r).Correct(r.Context(), model.Correction{
+	return FleetOf(r).Correct(r.Context(), entity.Correction{
 		TraceID: r.PathValue("id"), Failed: *body.Failed, Causes: body.Causes, Category: body.Category, Notes: body.Notes,
 	})
 }
@@ -221,23 +221,23 @@ func eraseConversation(r *http.Request) (any, error) {
 
 func exportLabels(r *http.Request) (any, error) {
 	labels, err := FleetOf(r).Labels(r.Context())
-	return download{jsonLines, func(w io.Writer) error { return transfer.WriteLines(w, labels) }}, err
+	return download{jsonLines, func(w io.Writer) error { return historyfile.WriteLines(w, labels) }}, err
 }
 
 func exportHistory(r *http.Request) (any, error) {
 	format := cmp.Or(r.URL.Query().Get("format"), "jsonl")
 	if format != "jsonl" && format != "csv" {
-		return nil, model.Errorf(model.ErrInvalid, "format must be jsonl or csv")
+		return nil, entity.Errorf(entity.ErrInvalid, "format must be jsonl or csv")
 	}
 	rows, err := FleetOf(r).Export(r.Context())
 	if format == "csv" {
-		return download{"text/csv; charset=utf-8", func(w io.Writer) error { return transfer.WriteCSV(w, rows) }}, err
+		return download{"text/csv; charset=utf-8", func(w io.Writer) error { return historyfile.WriteCSV(w, rows) }}, err
 	}
-	return download{jsonLines, func(w io.Writer) error { return transfer.WriteLines(w, rows) }}, err
+	return download{jsonLines, func(w io.Writer) error { return historyfile.WriteLines(w, rows) }}, err
 }
 
 func importHistory(r *http.Request) (any, error) {
-	rows, unused, err := transfer.Read(r.Body)
+	rows, unused, err := historyfile.Read(r.Body)
 	if err != nil {
 		return nil, err
 	}

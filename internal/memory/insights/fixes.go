@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/memory/store"
 )
@@ -53,7 +53,7 @@ func (a *Arm) settle() {
 
 type attempt struct {
 	id, problem, agent, fix, advised string
-	outcome                          model.Outcome
+	outcome                          entity.Outcome
 	minutes                          float64
 	at                               time.Time
 }
@@ -62,10 +62,10 @@ type attempt struct {
 func (h *history) replay(s store.Scope) {
 	attempts := store.Rows(s, func(a *attempt) []any {
 		return []any{&a.id, &a.problem, &a.agent, &a.fix, &a.advised, (*string)(&a.outcome), &a.minutes, &a.at}
-	}, `SELECT id, problem, agent, fix, advised, outcome, minutes, at FROM attempts WHERE tenant = $1 AND outcome <> $2`, model.Unknown)
+	}, `SELECT id, problem, agent, fix, advised, outcome, minutes, at FROM attempts WHERE tenant = $1 AND outcome <> $2`, entity.Unknown)
 	slices.SortFunc(attempts, func(a, b attempt) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.id, b.id)) })
 	keys := map[string]*string{}
-	keyOf := func(fix string) string { return *entry(keys, fix, func() string { return model.FixKey(fix) }) }
+	keyOf := func(fix string) string { return *entry(keys, fix, func() string { return entity.FixKey(fix) }) }
 	for i := range attempts {
 		a := &attempts[i]
 		p, month, key := h.problem(a.problem), h.month(a.at), keyOf(a.fix)
@@ -99,7 +99,7 @@ func (h *history) count(a *attempt, p *Problem, month *Month, fix *Fix) {
 		fix.Reuses++
 		h.Reuse.Add(a.outcome)
 	}
-	if a.outcome == model.Success {
+	if a.outcome == entity.Success {
 		if fix.Successes == 0 {
 			month.Proven++
 			agent.First++

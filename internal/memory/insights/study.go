@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/memory/store"
 )
@@ -28,9 +28,9 @@ type Study struct {
 	// Matched, Differed and Unadvised split the attempts by the advice of their day.
 	Matched, Differed, Unadvised Arm
 	// Changes lists the latest changes of a recommendation's confidence.
-	Changes []model.Event
+	Changes []entity.Event
 	// Comparable lists incidents whose problem has a fix that worked, the open and latest first.
-	Comparable []model.Incident
+	Comparable []entity.Incident
 	// Graph lists the problems with the most incidents.
 	Graph []*Problem
 	// Replayed counts the attempts of culprit replay, which count nowhere else.
@@ -110,7 +110,7 @@ func NewStudy(s store.Scope, now time.Time) *Study {
 	h := &history{
 		Study: Study{At: now}, problems: map[string]*Problem{}, agents: map[string]*Agent{}, fixes: map[string]*Fix{}, months: map[time.Time]*Month{},
 	}
-	incidents := store.Rows(s, func(i *model.Incident) []any {
+	incidents := store.Rows(s, func(i *entity.Incident) []any {
 		return []any{&i.Problem, &i.Agent, &i.FirstSeen, &i.LastSeen, &i.ResolvedAt, &i.Reopened, &i.Follows, &i.OutcomeAt}
 	}, `SELECT problem, agent, first_seen, last_seen, resolved_at, reopened, follows, outcome_at FROM incidents WHERE tenant = $1`)
 	for i := range incidents {
@@ -123,15 +123,15 @@ func NewStudy(s store.Scope, now time.Time) *Study {
 	h.fillMonths()
 	h.Agents = top(slices.Collect(maps.Values(h.agents)), listed, func(a, b *Agent) int { return moreThen(a.Proven, b.Proven, a.ID, b.ID) })
 	h.Changes = store.Rows(s, store.EventFields, `SELECT `+store.EventColumns+` FROM events
-		WHERE tenant = $1 AND kind = $2 AND was <> became ORDER BY at DESC LIMIT $3`, model.AdviceChanged, listed)
-	for _, outcome := range store.Rows(s, store.Value[model.Outcome], `SELECT outcome FROM replays WHERE tenant = $1`) {
+		WHERE tenant = $1 AND kind = $2 AND was <> became ORDER BY at DESC LIMIT $3`, entity.AdviceChanged, listed)
+	for _, outcome := range store.Rows(s, store.Value[entity.Outcome], `SELECT outcome FROM replays WHERE tenant = $1`) {
 		h.Replayed.Add(outcome)
 	}
 	h.summarize(s)
 	return new(h.Study)
 }
 
-func (h *history) addIncident(incident *model.Incident) {
+func (h *history) addIncident(incident *entity.Incident) {
 	p := h.problem(incident.Problem)
 	p.Incidents++
 	p.Agents[incident.Agent]++
@@ -159,9 +159,9 @@ func (h *history) rankProblems() {
 	h.Recurring = top(problems, listed, func(a, b *Problem) int { return moreThen(a.Returns, b.Returns, a.ID, b.ID) })
 }
 
-func (h *history) chooseComparable(incidents []model.Incident) {
-	best := map[string]*model.Incident{}
-	order := func(a, b *model.Incident) int {
+func (h *history) chooseComparable(incidents []entity.Incident) {
+	best := map[string]*entity.Incident{}
+	order := func(a, b *entity.Incident) int {
 		switch {
 		case a.ResolvedAt.IsZero() == b.ResolvedAt.IsZero():
 			return moreThen(0, b.LastSeen.Compare(a.LastSeen), a.Problem+a.Agent, b.Problem+b.Agent)

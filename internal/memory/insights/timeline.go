@@ -5,13 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
 // Episode is an incident with all that happened in it.
 type Episode struct {
-	model.Incident
+	entity.Incident
 	Summary, Category string
 	// Moments has the earliest first.
 	Moments []Moment
@@ -20,7 +20,7 @@ type Episode struct {
 // Moment is an attempt or, with none, the problem's return after a fix.
 type Moment struct {
 	At      time.Time
-	Attempt *model.Attempt
+	Attempt *entity.Attempt
 }
 
 // Timeline lists some of an agent's incidents, the latest first.
@@ -41,7 +41,7 @@ func Timeline(s store.Scope, agent string, limit, offset int) []Episode {
 	}
 	if !firstReopened.IsZero() {
 		for _, e := range store.Rows(s, store.EventFields, `SELECT `+store.EventColumns+` FROM events
-			WHERE tenant = $1 AND at >= $2 AND kind = $3 AND agent = $4`, firstReopened, model.Reopened, agent) {
+			WHERE tenant = $1 AND at >= $2 AND kind = $3 AND agent = $4`, firstReopened, entity.Reopened, agent) {
 			moments[e.Incident] = append(moments[e.Incident], Moment{At: e.At})
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -123,7 +123,7 @@ func Trends(s store.Scope, w Window, agent string, problems ...string) map[strin
 
 // Failing is a problem that runs have had in a window.
 type Failing struct {
-	model.Problem
+	entity.Problem
 	// Lately counts the runs of today and yesterday.
 	Lately, InWindow int
 	Trend            []int
@@ -155,7 +155,7 @@ func FailingNow(s store.Scope, w Window, limit int) []Failing {
 			}
 		}
 		if len(f.Affected) > 0 {
-			f.Fix = model.AdviceFor(s.Advice(id), f.Affected[0]).Fix
+			f.Fix = entity.AdviceFor(s.Advice(id), f.Affected[0]).Fix
 		}
 	}
 	return failing
@@ -163,6 +163,6 @@ func FailingNow(s store.Scope, w Window, limit int) []Failing {
 
 // HasSynthetic reports whether any incident was generated.
 func HasSynthetic(s store.Scope) bool {
-	_, found := store.Row(s, store.Value[string], `SELECT id FROM incidents WHERE tenant = $1 AND source = $2 LIMIT 1`, model.Synthetic)
+	_, found := store.Row(s, store.Value[string], `SELECT id FROM incidents WHERE tenant = $1 AND source = $2 LIMIT 1`, entity.Synthetic)
 	return found
 }

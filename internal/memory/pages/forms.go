@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // maxUploadBytes bounds a trace file, also once it is unpacked.
@@ -51,5 +51,5 @@ func unreadable(err error) error {
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return err
 	}
-	return model.Errorf(model.ErrInvalid, "%.500s", err)
+	return entity.Errorf(entity.ErrInvalid, "%.500s", err)
 }

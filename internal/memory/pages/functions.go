@@ -11,7 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
@@ -32,7 +32,7 @@ func (s *site) functions(styleVersion string) template.FuncMap {
 		"date":            func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"list":            func(items ...any) []any { return items },
 		"same":            func(a, b any) bool { return fmt.Sprint(a) == fmt.Sprint(b) },
-		"attemptOutcomes": func() []model.Outcome { return model.Outcomes },
+		"attemptOutcomes": func() []entity.Outcome { return entity.Outcomes },
 		"runOutcomes":     func() []verdict.Outcome { return verdict.Outcomes },
 		"trafficChart":    trafficChart,
 		"trendChart":      trendChart,

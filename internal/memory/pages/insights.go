@@ -10,8 +10,8 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/insights"
-	"github.com/culprit/culprit/internal/memory/model"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -65,7 +65,7 @@ type growth struct {
 
 // comparison is one incident as its verdict tells it, and as the memory does.
 type comparison struct {
-	Problem  model.Problem
+	Problem  entity.Problem
 	Verdict  *verdict.Verdict
 	Analysis memory.Analysis
 }

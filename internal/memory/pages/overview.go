@@ -7,8 +7,8 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/insights"
-	"github.com/culprit/culprit/internal/memory/model"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -17,7 +17,7 @@ func windowOf(r *http.Request) (insights.Window, error) {
 	const usual, most = 14, 366
 	days, err := wholeNumber(r, "days", usual)
 	if err != nil || days < 2 || days > most {
-		return insights.Window{}, model.Errorf(model.ErrInvalid, "days must be a whole number from 2 to %d", most)
+		return insights.Window{}, entity.Errorf(entity.ErrInvalid, "days must be a whole number from 2 to %d", most)
 	}
 	return insights.Last(days, api.FleetOf(r).Now()), nil
 }
@@ -28,7 +28,7 @@ func wholeNumber(r *http.Request, name string, otherwise int) (int, error) {
 	}
 	n, err := strconv.ParseUint(r.URL.Query().Get(name), 10, 31)
 	if err != nil {
-		return 0, model.Errorf(model.ErrInvalid, "%s must be a whole number", name)
+		return 0, entity.Errorf(entity.ErrInvalid, "%s must be a whole number", name)
 	}
 	return int(n), nil
 }
@@ -38,7 +38,7 @@ type fleetData struct {
 	Failing []insights.Failing
 	Agents  []*insights.Traffic
 	// Quiet lists the agents with no run in the window.
-	Quiet []model.Agent
+	Quiet []entity.Agent
 }
 
 func overview(r *http.Request) (page, error) {
@@ -68,7 +68,7 @@ func agents(r *http.Request) (page, error) {
 		for _, t := range data.Agents {
 			busy[t.Agent] = true
 		}
-		data.Quiet = slices.DeleteFunc(s.Agents(), func(a model.Agent) bool { return busy[a.ID] })
+		data.Quiet = slices.DeleteFunc(s.Agents(), func(a entity.Agent) bool { return busy[a.ID] })
 		return nil
 	})
 	return page{Template: "agents", Section: "agents", Title: "Agents", Data: data}, err
@@ -77,7 +77,7 @@ func agents(r *http.Request) (page, error) {
 func agent(r *http.Request) (page, error) {
 	const perPage = 25
 	var data struct {
-		Agent    model.Agent
+		Agent    entity.Agent
 		Traffic  *insights.Traffic
 		Episodes []insights.Episode
 		Next     int

@@ -15,8 +15,8 @@ import (
 
 	"github.com/culprit/culprit/internal/landscape/show"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/insights"
-	"github.com/culprit/culprit/internal/memory/model"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/web"
 )
@@ -54,7 +54,7 @@ type page struct {
 	Form      url.Values
 	Synthetic bool
 	Now       time.Time
-	Agents    []model.Agent
+	Agents    []entity.Agent
 	labels    map[string]string
 }
 
@@ -90,7 +90,7 @@ func New(options Options) http.Handler {
 	}
 	s := &site{Options: options, reading: make(chan struct{}, 1)}
 	style := web.Style() + ownStyle
-	s.templates = template.Must(show.Templates().Funcs(s.functions(model.Fingerprint(style))).ParseFS(assets, "assets/*.html"))
+	s.templates = template.Must(show.Templates().Funcs(s.functions(entity.Fingerprint(style))).ParseFS(assets, "assets/*.html"))
 
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]http.HandlerFunc{
@@ -126,7 +126,7 @@ func New(options Options) http.Handler {
 }
 
 func nowhere(*http.Request) (page, error) {
-	return page{}, model.Errorf(model.ErrNotFound, "there is no such page")
+	return page{}, entity.Errorf(entity.ErrNotFound, "there is no such page")
 }
 
 func landscapes(r *http.Request) (page, error) {

@@ -16,7 +16,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/synthetic"
 	"github.com/culprit/culprit/internal/story"
 )
@@ -43,7 +43,7 @@ func TestASyntheticHistoryFillsEveryPage(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, rows)
 	for _, row := range rows {
-		require.Equal(t, model.Synthetic, row.Source)
+		require.Equal(t, entity.Synthetic, row.Source)
 	}
 
 	v.tenant = "x-tenant=other"
@@ -187,9 +187,9 @@ func TestBadAddressesAndAnAbsentDatabaseGetAPage(t *testing.T) {
 func TestTheInsightsOfALargeHistoryAreKeptUntilAFormIsSentOrTheyAge(t *testing.T) {
 	now := time.Date(2026, 9, 14, 15, 0, 0, 0, time.UTC)
 	v := newVisitor(t, memory.Options{Now: func() time.Time { return now }})
-	var rows []model.HistoryRow
+	var rows []entity.HistoryRow
 	for i := range largeHistory {
-		rows = append(rows, model.HistoryRow{Incident: strconv.Itoa(i), Service: "trips", Description: "it is slow"})
+		rows = append(rows, entity.HistoryRow{Incident: strconv.Itoa(i), Service: "trips", Description: "it is slow"})
 	}
 	_, err := v.memory.Fleet("").Import(t.Context(), rows)
 	require.NoError(t, err)

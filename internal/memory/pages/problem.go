@@ -10,10 +10,10 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 	"github.com/culprit/culprit/internal/memory/insights"
-	"github.com/culprit/culprit/internal/memory/model"
 	"github.com/culprit/culprit/internal/memory/store"
-	"github.com/culprit/culprit/internal/memory/transfer"
 	"github.com/culprit/culprit/internal/web"
 )
 
@@ -22,7 +22,7 @@ type problemData struct {
 	Analysis memory.Analysis
 	Views    []web.RunView
 	// Recent lists the latest runs with the problem, examples or not.
-	Recent   []model.Run
+	Recent   []entity.Run
 	Attempts memory.AttemptList
 	Window   insights.Window
 	Trend    []int
@@ -31,7 +31,7 @@ type problemData struct {
 }
 
 // Blank is what the form for an attempt begins with.
-func (problemData) Blank() model.Report { return model.Report{Outcome: model.Unknown} }
+func (problemData) Blank() entity.Report { return entity.Report{Outcome: entity.Unknown} }
 
 func problem(r *http.Request) (_ page, err error) {
 	const recentRuns, attemptsShown = 10, 10
@@ -42,8 +42,8 @@ func problem(r *http.Request) (_ page, err error) {
 		return page{}, err
 	}
 	// A verdict's link may name an agent whose run was dropped or erased. It still leads to the problem.
-	if data.Analysis, err = fleet.Recommend(ctx, id, agent); errors.Is(err, model.ErrNotFound) && agent != "" {
-		data.Analysis, err = fleet.Recommend(ctx, id, model.AnyAgent)
+	if data.Analysis, err = fleet.Recommend(ctx, id, agent); errors.Is(err, entity.ErrNotFound) && agent != "" {
+		data.Analysis, err = fleet.Recommend(ctx, id, entity.AnyAgent)
 	}
 	if err != nil {
 		return page{}, err
@@ -70,14 +70,14 @@ func problem(r *http.Request) (_ page, err error) {
 	return page{Template: "problem", Section: "problems", Title: data.Summary, Data: data}, err
 }
 
-func reportOf(form url.Values) (report model.Report, err error) {
-	report = model.Report{
-		Fix: form.Get("fix"), Kind: form.Get("kind"), Outcome: model.Outcome(form.Get("outcome")),
+func reportOf(form url.Values) (report entity.Report, err error) {
+	report = entity.Report{
+		Fix: form.Get("fix"), Kind: form.Get("kind"), Outcome: entity.Outcome(form.Get("outcome")),
 		Cause: form.Get("cause"), Notes: form.Get("notes"), Version: form.Get("version"),
 	}
 	if typed := strings.TrimSpace(form.Get("minutes")); typed != "" {
 		if report.Minutes, err = strconv.ParseFloat(typed, 64); err != nil {
-			return report, model.Errorf(model.ErrInvalid, "minutes must be a number, not %.40q", typed)
+			return report, entity.Errorf(entity.ErrInvalid, "minutes must be a number, not %.40q", typed)
 		}
 	}
 	return report, nil
@@ -91,7 +91,7 @@ func recordAttempt(r *http.Request) (string, error) {
 	n := memory.NewAttempt{Agent: r.PostForm.Get("agent"), Report: report}
 	// A form that is sent twice is one attempt. Sent again with other content, after going back, it is another.
 	if nonce := r.PostForm.Get("nonce"); nonce != "" {
-		n.Key = nonce + model.Fingerprint(r.PostForm.Encode())
+		n.Key = nonce + entity.Fingerprint(r.PostForm.Encode())
 	}
 	a, _, err := api.FleetOf(r).Record(r.Context(), r.PathValue("id"), n)
 	return problemPath(a.Problem, a.Agent, "recorded"), err
@@ -120,8 +120,8 @@ func mute(r *http.Request) (_ string, err error) {
 	var until time.Time
 	done := "unmuted"
 	if !r.PostForm.Has("unmute") {
-		if until, err = transfer.ParseTime(r.PostForm.Get("until")); err != nil {
-			return "", model.Errorf(model.ErrInvalid, "%s", err)
+		if until, err = historyfile.ParseTime(r.PostForm.Get("until")); err != nil {
+			return "", entity.Errorf(entity.ErrInvalid, "%s", err)
 		}
 		done = "muted"
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/pool"
 	"github.com/culprit/culprit/internal/tracefile"
@@ -72,7 +72,7 @@ func (s *site) analyzeUpload(r *http.Request) (page, error) {
 	case s.reading <- struct{}{}:
 		defer func() { <-s.reading }()
 	default:
-		return page{}, model.Errorf(model.ErrConflict, "another trace is being read; send yours again in a moment")
+		return page{}, entity.Errorf(entity.ErrConflict, "another trace is being read; send yours again in a moment")
 	}
 	results, lost, err := diagnoseUpload(r)
 	if err != nil {
@@ -106,7 +106,7 @@ func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err e
 	}
 	file, err := parts.NextPart()
 	if err != nil || file.FileName() == "" {
-		return nil, nil, model.Errorf(model.ErrInvalid, "choose a trace file")
+		return nil, nil, entity.Errorf(entity.ErrInvalid, "choose a trace file")
 	}
 	defaults, err := engine.New(engine.Config{}, component.TelemetrySettings{Logger: zap.NewNop()})
 	if err != nil {
@@ -121,5 +121,5 @@ func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err e
 	case len(lost) > 0:
 		return nil, nil, unreadable(lost[0])
 	}
-	return nil, nil, model.Errorf(model.ErrInvalid, "the file holds no run of an agent; culprit steps says what it lacks")
+	return nil, nil, entity.Errorf(entity.ErrInvalid, "the file holds no run of an agent; culprit steps says what it lacks")
 }

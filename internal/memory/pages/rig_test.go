@@ -19,7 +19,7 @@ import (
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
-	"github.com/culprit/culprit/internal/memory/link"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 )
 
@@ -55,11 +55,11 @@ func timingOut() *story.Story {
 }
 
 // finish queues a run, and returns it with the advice that its verdict gets.
-func (v *visitor) finish(service string, s *story.Story) link.Finished {
+func (v *visitor) finish(service string, s *story.Story) exchange.Finished {
 	r := s.Run()
 	r.Service, r.Agent = service, ""
 	verdict, detail := diagnose.Examine(r, diagnose.Options{})
-	f := link.NewFinished("", r, verdict, detail)
+	f := exchange.NewFinished("", r, verdict, detail)
 	v.memory.Advise(&f).AddTo(&f.Verdict)
 	v.memory.Remember(f)
 	return f

@@ -6,7 +6,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/verdict"
 	"github.com/culprit/culprit/internal/web"
 )
@@ -45,14 +45,14 @@ func run(r *http.Request) (_ page, err error) {
 func reportOutcome(r *http.Request) (string, error) {
 	outcome := verdict.Outcome(r.PostForm.Get("outcome"))
 	if outcome != verdict.OutcomeFailed && outcome != verdict.OutcomeOK {
-		return "", model.Errorf(model.ErrInvalid, "outcome must be failed or ok")
+		return "", entity.Errorf(entity.ErrInvalid, "outcome must be failed or ok")
 	}
 	found, err := api.FleetOf(r).ReportOutcome(r.Context(), r.PathValue("id"), outcome == verdict.OutcomeFailed, r.PostForm.Get("remark"))
 	return "/runs/" + found.TraceID + "?done=outcome", err
 }
 
 func correct(r *http.Request) (string, error) {
-	c := model.Correction{TraceID: r.PathValue("id"), Failed: true, Category: r.PostForm.Get("category"), Notes: r.PostForm.Get("notes")}
+	c := entity.Correction{TraceID: r.PathValue("id"), Failed: true, Category: r.PostForm.Get("category"), Notes: r.PostForm.Get("notes")}
 	switch span := strings.TrimSpace(r.PostForm.Get("span")); {
 	case span == "none":
 		c.Causes = []string{}
@@ -65,7 +65,7 @@ func correct(r *http.Request) (string, error) {
 
 func erase(r *http.Request) (_ string, err error) {
 	if !r.PostForm.Has("sure") {
-		return "", model.Errorf(model.ErrInvalid, "erasing cannot be undone; tick the box to go on")
+		return "", entity.Errorf(entity.ErrInvalid, "erasing cannot be undone; tick the box to go on")
 	}
 	var records int
 	if id := strings.TrimSpace(r.PostForm.Get("id")); r.PostForm.Get("subject") == "conversation" {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/rank"
 )
@@ -37,7 +37,7 @@ const (
 
 // Similar is a past incident that bears on the problem.
 type Similar struct {
-	model.Incident
+	entity.Incident
 	Summary    string  `json:"summary"`
 	Match      Match   `json:"match"`
 	Similarity float64 `json:"similarity"`
@@ -60,7 +60,7 @@ type Result struct {
 	Incident string
 	Similar  []Similar
 	// Attempts are those on Incident and on Similar.
-	Attempts []model.Attempt
+	Attempts []entity.Attempt
 	Searched Searched
 }
 
@@ -72,16 +72,16 @@ type closeness struct {
 // Search holds the fleet's part of a recall, which all agents share.
 type Search struct {
 	scope     store.Scope
-	problem   model.Problem
+	problem   entity.Problem
 	terms     Terms
 	byMeaning bool
 	related   map[string]closeness
-	incidents []model.Incident
+	incidents []entity.Incident
 }
 
 // NewSearch searches the fleet. The problem need not be stored. Meanings holds the similarities of the problems
 // whose embeddings are close to its own, and is nil without embeddings.
-func NewSearch(scope store.Scope, problem model.Problem, meanings map[string]float64) *Search {
+func NewSearch(scope store.Scope, problem entity.Problem, meanings map[string]float64) *Search {
 	s := &Search{scope: scope, problem: problem, terms: TermsOf(problem.Category, problem.Wording), byMeaning: meanings != nil}
 	s.related = s.byWords(store.Search{WithOutcome: true, Limit: maxHits})
 	s.addMeanings(s.related, meanings)
@@ -99,7 +99,7 @@ func (s *Search) Neighbours(meanings map[string]float64) []string {
 }
 
 // isOpaque reports whether nothing is known of the failure but the kind of step, which relates it to no other.
-func isOpaque(p model.Problem) bool { return p.Category == rank.Unexplained }
+func isOpaque(p entity.Problem) bool { return p.Category == rank.Unexplained }
 
 func (s *Search) byWords(search store.Search) map[string]closeness {
 	related := map[string]closeness{}
@@ -125,11 +125,11 @@ func (s *Search) addMeanings(related map[string]closeness, meanings map[string]f
 	}
 }
 
-// For adds a second search, of the agent's own history, and chooses among both. The agent may be model.AnyAgent.
+// For adds a second search, of the agent's own history, and chooses among both. The agent may be entity.AnyAgent.
 func (s *Search) For(agent string, now time.Time) Result {
 	result := Result{Searched: Searched{Wording: s.problem.Wording, Symptoms: s.terms.SymptomNames(), ByMeaning: s.byMeaning}}
 	related, incidents := s.related, s.incidents
-	if agent != model.AnyAgent {
+	if agent != entity.AnyAgent {
 		related = s.byWords(store.Search{Agent: agent, Limit: maxHits})
 		maps.Copy(related, s.related)
 		incidents = append(s.scope.WithOutcomes(slices.Sorted(maps.Keys(related)), agent, MaxSimilar+1), incidents...)

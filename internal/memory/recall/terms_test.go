@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 func TestValuesAndSpellingMakeNoDifference(t *testing.T) {
@@ -34,7 +34,7 @@ func TestRelatedNeedsASymptomAndWordsInCommon(t *testing.T) {
 func TestThisAgentComesFirstAndThenSimilarityTimesRecency(t *testing.T) {
 	now := time.Now()
 	similar := func(id string, similarity float64, age time.Duration, here bool) Similar {
-		return Similar{Incident: model.Incident{ID: id, OutcomeAt: now.Add(-age)}, Similarity: similarity, ThisAgent: here}
+		return Similar{Incident: entity.Incident{ID: id, OutcomeAt: now.Add(-age)}, Similarity: similarity, ThisAgent: here}
 	}
 	old, near, exact, own := similar("a", 1, halfLife, false), similar("b", 0.6, 0, false), similar("c", 1, 0, false), similar("d", 0.5, 9*halfLife, true)
 	assert.Equal(t, []Similar{own, exact, near, old}, choose([]Similar{old, near, exact, own}, now))

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // Confidence says how far a recommendation can be trusted.
@@ -54,15 +54,15 @@ type Alternative struct {
 
 // Evidence is an attempt that was weighed.
 type Evidence struct {
-	model.Attempt
+	entity.Attempt
 	ThisAgent bool `json:"this_agent"`
 	AgeDays   int  `json:"age_days"`
 }
 
 // From recommends a fix for an agent. Now only dates the evidence.
-func From(attempts []model.Attempt, agent string, now time.Time) Recommendation {
+func From(attempts []entity.Attempt, agent string, now time.Time) Recommendation {
 	attempts = slices.Clone(attempts)
-	slices.SortFunc(attempts, func(a, b model.Attempt) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.ID, a.ID)) })
+	slices.SortFunc(attempts, func(a, b entity.Attempt) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.ID, a.ID)) })
 	r := Recommendation{Alternatives: []Alternative{}, Evidence: make([]Evidence, 0, len(attempts)), Elsewhere: []Tally{}}
 	for _, a := range attempts {
 		r.Evidence = append(r.Evidence, Evidence{Attempt: a, ThisAgent: a.Agent == agent, AgeDays: int(max(0, now.Sub(a.At)).Hours() / 24)})

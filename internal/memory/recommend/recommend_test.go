@@ -10,20 +10,20 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 var now = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 
 // history reads words such as "retry:SSf". Each letter is an outcome, in capitals on this agent and otherwise on
 // an agent of its own. Each attempt is a day older than the one before it.
-func history(words string) (attempts []model.Attempt) {
-	outcomes := map[string]model.Outcome{"s": model.Success, "p": model.Partial, "f": model.Failed, "u": model.Unknown}
+func history(words string) (attempts []entity.Attempt) {
+	outcomes := map[string]entity.Outcome{"s": entity.Success, "p": entity.Partial, "f": entity.Failed, "u": entity.Unknown}
 	for word := range strings.FieldsSeq(words) {
 		fix, letters, _ := strings.Cut(word, ":")
 		for letter := range strings.SplitSeq(letters, "") {
 			n := len(attempts)
-			a := model.Attempt{ID: fmt.Sprint(n), Agent: "this", At: now.AddDate(0, 0, -n), Report: model.Report{Fix: fix, Outcome: outcomes[strings.ToLower(letter)]}}
+			a := entity.Attempt{ID: fmt.Sprint(n), Agent: "this", At: now.AddDate(0, 0, -n), Report: entity.Report{Fix: fix, Outcome: outcomes[strings.ToLower(letter)]}}
 			if letter == strings.ToLower(letter) {
 				a.Agent = fmt.Sprint("other", n)
 			}

@@ -3,10 +3,10 @@ package recommend
 import (
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
-// Running makes From's choice after each of many attempts, without counting them all again. Fixes are model.FixKeys.
+// Running makes From's choice after each of many attempts, without counting them all again. Fixes are entity.FixKeys.
 type Running struct {
 	byFix map[string]*Tally
 	here  map[[2]string]Counts
@@ -15,8 +15,8 @@ type Running struct {
 }
 
 // Add takes the attempts in the order in which they were made.
-func (r *Running) Add(fix, agent string, outcome model.Outcome, at time.Time) {
-	if outcome == model.Unknown {
+func (r *Running) Add(fix, agent string, outcome entity.Outcome, at time.Time) {
+	if outcome == entity.Unknown {
 		return
 	}
 	if r.byFix == nil {
@@ -27,7 +27,7 @@ func (r *Running) Add(fix, agent string, outcome model.Outcome, at time.Time) {
 		t = &Tally{Fix: fix}
 		r.byFix[fix] = t
 	}
-	if outcome == model.Success && t.Successes == 0 {
+	if outcome == entity.Success && t.Successes == 0 {
 		r.worked = append(r.worked, t)
 	}
 	here := r.here[[2]string{fix, agent}]

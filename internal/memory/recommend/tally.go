@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // Counts are the attempts with a known outcome.
@@ -17,13 +17,13 @@ type Counts struct {
 }
 
 // Add counts one attempt.
-func (c *Counts) Add(outcome model.Outcome) {
+func (c *Counts) Add(outcome entity.Outcome) {
 	switch outcome {
-	case model.Success:
+	case entity.Success:
 		c.Successes++
-	case model.Partial:
+	case entity.Partial:
 		c.Partials++
-	case model.Failed:
+	case entity.Failed:
 		c.Failures++
 	}
 }
@@ -74,14 +74,14 @@ type Tally struct {
 }
 
 // tallies takes attempts with the latest first, and returns the best fix first.
-func tallies(attempts []model.Attempt, agent string) []*Tally {
+func tallies(attempts []entity.Attempt, agent string) []*Tally {
 	var all []*Tally
 	byKey := map[string]*Tally{}
 	for _, a := range attempts {
-		if a.Outcome == model.Unknown {
+		if a.Outcome == entity.Unknown {
 			continue
 		}
-		key := model.FixKey(a.Fix)
+		key := entity.FixKey(a.Fix)
 		t := byKey[key]
 		if t == nil {
 			t = &Tally{latest: a.At, WorkedOn: []string{}}
@@ -91,7 +91,7 @@ func tallies(attempts []model.Attempt, agent string) []*Tally {
 		t.Add(a.Outcome)
 		if a.Agent == agent {
 			t.Here.Add(a.Outcome)
-		} else if a.Outcome == model.Success && !slices.Contains(t.WorkedOn, a.Agent) {
+		} else if a.Outcome == entity.Success && !slices.Contains(t.WorkedOn, a.Agent) {
 			t.WorkedOn = append(t.WorkedOn, a.Agent)
 		}
 	}

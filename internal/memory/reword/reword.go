@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/llm"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/secret"
 )
@@ -69,7 +69,7 @@ func Check(text string, r *recommend.Recommendation) error {
 		return fmt.Errorf("the reply has more than %d bytes", maxTextBytes)
 	case r.Winner == nil && !admission.MatchString(text):
 		return errors.New("the reply does not admit that evidence is missing")
-	case r.Winner != nil && !strings.Contains(model.FixKey(text), model.FixKey(r.Fix)):
+	case r.Winner != nil && !strings.Contains(entity.FixKey(text), entity.FixKey(r.Fix)):
 		return errors.New("the reply does not name the recommended fix")
 	}
 	for _, match := range citation.FindAllStringSubmatch(text, -1) {
@@ -83,6 +83,6 @@ func Check(text string, r *recommend.Recommendation) error {
 	return nil
 }
 
-func mentions(r *model.Report, s string) bool {
+func mentions(r *entity.Report, s string) bool {
 	return strings.Contains(r.Fix, s) || strings.Contains(r.Cause, s) || strings.Contains(r.Notes, s)
 }

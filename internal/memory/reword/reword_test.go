@@ -6,13 +6,13 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
 )
 
 func TestTextMustKeepToTheEvidence(t *testing.T) {
 	const id, other = "019a0000-0000-7000-8000-000000000001", "019a0000-0000-7000-8000-000000000002"
-	some := recommend.From([]model.Attempt{{ID: id, Report: model.Report{Fix: "use ISO-8601", Outcome: model.Success}}}, "", time.Now())
+	some := recommend.From([]entity.Attempt{{ID: id, Report: entity.Report{Fix: "use ISO-8601", Outcome: entity.Success}}}, "", time.Now())
 	none := recommend.From(nil, "", time.Now())
 
 	assert.NoError(t, Check("Use ISO-8601, as in ["+id+"].", &some))

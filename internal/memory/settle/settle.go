@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // Rate is a number of runs, and how many of them had the problem.
@@ -27,10 +27,10 @@ const (
 
 // Decide judges the attempt that ships in version, and says on what grounds. Releases are in the order of their
 // first runs. The releases that ship other attempts bound the comparison, so no attempt takes another's credit.
-func Decide(releases []Release, version string, attempted []string) (model.Outcome, string) {
+func Decide(releases []Release, version string, attempted []string) (entity.Outcome, string) {
 	at := slices.IndexFunc(releases, func(r Release) bool { return r.Version == version })
 	if at < 0 {
-		return model.Unknown, fmt.Sprintf("no run of version %s has been seen yet", version)
+		return entity.Unknown, fmt.Sprintf("no run of version %s has been seen yet", version)
 	}
 	var before, after Rate
 	for _, r := range slices.Backward(releases[:at]) {
@@ -46,7 +46,7 @@ func Decide(releases []Release, version string, attempted []string) (model.Outco
 	}
 	grounds := fmt.Sprintf("%d of %d runs had the problem before version %s, and %d of %d since", before.Failing, before.Runs, version, after.Failing, after.Runs)
 	outcome := compare(before, after)
-	if outcome == model.Unknown {
+	if outcome == entity.Unknown {
 		grounds += "; too few to tell"
 	}
 	return outcome, grounds
@@ -56,22 +56,22 @@ func (r *Rate) add(more Rate) { r.Runs, r.Failing = r.Runs+more.Runs, r.Failing+
 
 func (r Rate) value() float64 { return float64(r.Failing) / float64(r.Runs) }
 
-func compare(before, after Rate) model.Outcome {
+func compare(before, after Rate) entity.Outcome {
 	if before.Failing < minFailingBefore || after.Runs < minRunsAfter {
-		return model.Unknown
+		return entity.Unknown
 	}
 	was := before.value()
 	wasLow, _ := Wilson(before.Failing, before.Runs)
 	low, high := Wilson(after.Failing, after.Runs)
 	switch fell := high < wasLow; {
 	case fell && high <= cured*was:
-		return model.Success
+		return entity.Success
 	case fell && low > cured*was && after.value() <= eased*was:
-		return model.Partial
+		return entity.Partial
 	case low > was/2 && after.value() > eased*was && after.Failing >= minFailingBefore:
-		return model.Failed
+		return entity.Failed
 	}
-	return model.Unknown
+	return entity.Unknown
 }
 
 // Wilson is the 95% Wilson score interval for so many hits in n trials.

@@ -6,29 +6,29 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 func TestRatesDecide(t *testing.T) {
 	for _, c := range []struct {
 		before, after Rate
-		want          model.Outcome
+		want          entity.Outcome
 	}{
-		{Rate{100, 30}, Rate{100, 0}, model.Success},
-		{Rate{20, 20}, Rate{20, 0}, model.Success},
-		{Rate{1000, 300}, Rate{1000, 140}, model.Partial},
-		{Rate{100, 30}, Rate{100, 29}, model.Failed},
-		{Rate{100, 30}, Rate{100, 80}, model.Failed},
-		{Rate{100, 30}, Rate{19, 0}, model.Unknown},
-		{Rate{100, 4}, Rate{1000, 0}, model.Unknown},
-		{Rate{10000, 100}, Rate{200, 0}, model.Unknown},
-		{Rate{}, Rate{100, 0}, model.Unknown},
+		{Rate{100, 30}, Rate{100, 0}, entity.Success},
+		{Rate{20, 20}, Rate{20, 0}, entity.Success},
+		{Rate{1000, 300}, Rate{1000, 140}, entity.Partial},
+		{Rate{100, 30}, Rate{100, 29}, entity.Failed},
+		{Rate{100, 30}, Rate{100, 80}, entity.Failed},
+		{Rate{100, 30}, Rate{19, 0}, entity.Unknown},
+		{Rate{100, 4}, Rate{1000, 0}, entity.Unknown},
+		{Rate{10000, 100}, Rate{200, 0}, entity.Unknown},
+		{Rate{}, Rate{100, 0}, entity.Unknown},
 	} {
 		got, grounds := Decide([]Release{{"1", c.before}, {"2", c.after}}, "2", []string{"2"})
 		assert.Equal(t, c.want, got, grounds)
 	}
 	got, grounds := Decide([]Release{{"1", Rate{100, 30}}}, "2", nil)
-	assert.Equal(t, model.Unknown, got)
+	assert.Equal(t, entity.Unknown, got)
 	assert.Equal(t, "no run of version 2 has been seen yet", grounds)
 }
 
@@ -47,7 +47,7 @@ func TestAUselessFixIsRarelyEverCalledASuccess(t *testing.T) {
 			draw(&before)
 		}
 		for range 500 {
-			if draw(&after); compare(before, after) == model.Success {
+			if draw(&after); compare(before, after) == entity.Success {
 				fooled++
 				break
 			}

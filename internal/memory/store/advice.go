@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // MarkStale notes that a problem's advice is out of date. If it spreads, so is that of the problems related to it.
@@ -42,14 +42,14 @@ func (s Scope) MarkFresh(stale Stale) bool {
 }
 
 // Advice is what verdicts are told of a problem, by agent id.
-func (s Scope) Advice(problem string) map[string]model.Advice {
-	advice, _ := Row(s, func(a *map[string]model.Advice) []any { return []any{asJSON{a}} },
+func (s Scope) Advice(problem string) map[string]entity.Advice {
+	advice, _ := Row(s, func(a *map[string]entity.Advice) []any { return []any{asJSON{a}} },
 		`SELECT by_agent FROM advice WHERE tenant = $1 AND problem = $2`, problem)
 	return advice
 }
 
 // Publish stores a problem's advice, and makes every Collector read it and the problem's mute again.
-func (s Scope) Publish(problem string, byAgent map[string]model.Advice) {
+func (s Scope) Publish(problem string, byAgent map[string]entity.Advice) {
 	s.tx.exec(`UPDATE advice_sequence SET latest = latest + 1`)
 	s.exec(`INSERT INTO advice (tenant, problem, by_agent, sequence) VALUES ($1, $2, $3, (SELECT latest FROM advice_sequence))
 		ON CONFLICT (tenant, problem) DO UPDATE SET by_agent = excluded.by_agent, sequence = excluded.sequence`, problem, asJSON{byAgent})
@@ -59,7 +59,7 @@ func (s Scope) Publish(problem string, byAgent map[string]model.Advice) {
 type Published struct {
 	Ref
 	Sequence   int64
-	ByAgent    map[string]model.Advice
+	ByAgent    map[string]entity.Advice
 	MutedUntil time.Time
 }
 

@@ -3,25 +3,25 @@ package store
 import (
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 const agentColumns = "id, service, name, environment"
 
-func agentFields(a *model.Agent) []any { return []any{&a.ID, &a.Service, &a.Name, &a.Environment} }
+func agentFields(a *entity.Agent) []any { return []any{&a.ID, &a.Service, &a.Name, &a.Environment} }
 
 // AddAgent does nothing if the agent is known.
-func (s Scope) AddAgent(a model.Agent) {
+func (s Scope) AddAgent(a entity.Agent) {
 	s.exec(`INSERT INTO agents (tenant, `+agentColumns+`) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING`, agentFields(&a)...)
 }
 
 // Agent finds an agent by its id.
-func (s Scope) Agent(id string) (model.Agent, bool) {
+func (s Scope) Agent(id string) (entity.Agent, bool) {
 	return Row(s, agentFields, `SELECT `+agentColumns+` FROM agents WHERE tenant = $1 AND id = $2`, id)
 }
 
 // Agents lists the fleet by name.
-func (s Scope) Agents() []model.Agent {
+func (s Scope) Agents() []entity.Agent {
 	return Rows(s, agentFields, `SELECT `+agentColumns+` FROM agents WHERE tenant = $1 ORDER BY service, name, environment`)
 }
 

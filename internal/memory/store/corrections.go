@@ -3,27 +3,27 @@ package store
 import (
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 const correctionColumns = "trace_id, failed, causes, category, notes, at, conversation"
 
-func correctionFields(c *model.Correction) []any {
+func correctionFields(c *entity.Correction) []any {
 	return []any{&c.TraceID, &c.Failed, asJSON{&c.Causes}, &c.Category, &c.Notes, &c.At, &c.Conversation}
 }
 
 var putCorrection = upsert("corrections", correctionColumns)
 
 // PutCorrection replaces any earlier correction of the run.
-func (s Scope) PutCorrection(c *model.Correction) { s.exec(putCorrection, correctionFields(c)...) }
+func (s Scope) PutCorrection(c *entity.Correction) { s.exec(putCorrection, correctionFields(c)...) }
 
 // Correction finds the correction of a run.
-func (s Scope) Correction(traceID string) (model.Correction, bool) {
+func (s Scope) Correction(traceID string) (entity.Correction, bool) {
 	return Row(s, correctionFields, `SELECT `+correctionColumns+` FROM corrections WHERE tenant = $1 AND trace_id = $2`, traceID)
 }
 
 // Corrections lists all corrections, the oldest first.
-func (s Scope) Corrections() []model.Correction {
+func (s Scope) Corrections() []entity.Correction {
 	return Rows(s, correctionFields, `SELECT `+correctionColumns+` FROM corrections WHERE tenant = $1 ORDER BY at, trace_id`)
 }
 

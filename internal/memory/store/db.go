@@ -1,7 +1,7 @@
 // Package store keeps the memory in SQLite or PostgreSQL. Its SQL is the same for both, but for what is in dialect.go.
 //
 // Work is done in a Read or a Write. Their statements return no errors: the first failure silences the rest,
-// and is the error of the whole, wrapped in model.ErrUnavailable.
+// and is the error of the whole, wrapped in entity.ErrUnavailable.
 package store
 
 import (
@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // DB is safe for concurrent use, also by several processes.
@@ -92,5 +92,5 @@ func unavailable(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %w", model.ErrUnavailable, err)
+	return fmt.Errorf("%w: %w", entity.ErrUnavailable, err)
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // CountProblems counts the problems of all tenants.
@@ -29,7 +29,7 @@ func (s Scope) Embedding(problem, modelName string) []float32 {
 }
 
 // PutEmbedding does nothing if the problem has been erased meanwhile.
-func (s Scope) PutEmbedding(p *model.Problem, modelName string, vector []float32) {
+func (s Scope) PutEmbedding(p *entity.Problem, modelName string, vector []float32) {
 	if _, found := s.Problem(p.ID); found {
 		raw, _ := binary.Append(nil, binary.LittleEndian, vector) // The type has a fixed size.
 		s.exec(`INSERT INTO embeddings (tenant, problem, model, vector) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, p.ID, modelName, raw)

@@ -3,19 +3,19 @@ package store
 import (
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 const exampleColumns = "trace_id, problem, incident, agent, at, conversation, received, verdict, run_view"
 
-func exampleFields(e *model.Example) []any {
+func exampleFields(e *entity.Example) []any {
 	return []any{&e.TraceID, &e.Problem, &e.Incident, &e.Agent, &e.Time, &e.Conversation, &e.Received, asJSON{&e.Verdict}, asJSON{&e.View}}
 }
 
 var putExample = upsert("examples", exampleColumns)
 
 // PutExample writes an example.
-func (s Scope) PutExample(e *model.Example) { s.exec(putExample, exampleFields(e)...) }
+func (s Scope) PutExample(e *entity.Example) { s.exec(putExample, exampleFields(e)...) }
 
 // DropExample deletes a run's example, if it has one.
 func (s Scope) DropExample(traceID string) {
@@ -23,12 +23,12 @@ func (s Scope) DropExample(traceID string) {
 }
 
 // Example finds an example by its trace id.
-func (s Scope) Example(traceID string) (model.Example, bool) {
+func (s Scope) Example(traceID string) (entity.Example, bool) {
 	return Row(s, exampleFields, `SELECT `+exampleColumns+` FROM examples WHERE tenant = $1 AND trace_id = $2`, traceID)
 }
 
 // Examples lists the latest examples of a problem, on one agent if that is set.
-func (s Scope) Examples(problem, agent string, limit int) []model.Example {
+func (s Scope) Examples(problem, agent string, limit int) []entity.Example {
 	return Rows(s, exampleFields, `SELECT `+exampleColumns+` FROM examples WHERE tenant = $1 AND problem = $2 AND ($3 = '' OR agent = $3)
 		ORDER BY at DESC, trace_id LIMIT $4`, problem, agent, limit)
 }

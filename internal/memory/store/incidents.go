@@ -3,14 +3,14 @@ package store
 import (
 	"slices"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // IncidentColumns are the columns that IncidentFields scans.
 const IncidentColumns = "id, problem, agent, source, runs, first_seen, last_seen, resolved_at, fixed_in, reopened, follows, outcome_at"
 
 // IncidentFields is for Rows.
-func IncidentFields(i *model.Incident) []any {
+func IncidentFields(i *entity.Incident) []any {
 	return []any{&i.ID, &i.Problem, &i.Agent, &i.Source, &i.Runs, &i.FirstSeen, &i.LastSeen, &i.ResolvedAt, &i.FixedIn, &i.Reopened, &i.Follows, &i.OutcomeAt}
 }
 
@@ -19,36 +19,36 @@ const selectIncidents = `SELECT ` + IncidentColumns + ` FROM incidents WHERE ten
 var putIncident = upsert("incidents", IncidentColumns)
 
 // PutIncident writes an incident.
-func (s Scope) PutIncident(i *model.Incident) { s.exec(putIncident, IncidentFields(i)...) }
+func (s Scope) PutIncident(i *entity.Incident) { s.exec(putIncident, IncidentFields(i)...) }
 
 // Incident finds an incident by its id.
-func (s Scope) Incident(id string) (model.Incident, bool) {
+func (s Scope) Incident(id string) (entity.Incident, bool) {
 	return Row(s, IncidentFields, selectIncidents+`AND id = $2`, id)
 }
 
 // LatestIncident is the current episode of a problem on an agent.
-func (s Scope) LatestIncident(problem, agent string) (model.Incident, bool) {
+func (s Scope) LatestIncident(problem, agent string) (entity.Incident, bool) {
 	return Row(s, IncidentFields, selectIncidents+`AND problem = $2 AND agent = $3 ORDER BY first_seen DESC, id LIMIT 1`, problem, agent)
 }
 
 // IncidentsOf lists the incidents of a problem, the latest first.
-func (s Scope) IncidentsOf(problem string, limit int) []model.Incident {
+func (s Scope) IncidentsOf(problem string, limit int) []entity.Incident {
 	return Rows(s, IncidentFields, selectIncidents+`AND problem = $2 ORDER BY last_seen DESC, id LIMIT $3`, problem, limit)
 }
 
 // IncidentsOn lists the incidents of an agent, the latest first.
-func (s Scope) IncidentsOn(agent string, limit int) []model.Incident {
+func (s Scope) IncidentsOn(agent string, limit int) []entity.Incident {
 	return Rows(s, IncidentFields, selectIncidents+`AND agent = $2 ORDER BY last_seen DESC, id LIMIT $3`, agent, limit)
 }
 
 // AllIncidents lists every incident, the oldest first.
-func (s Scope) AllIncidents() []model.Incident {
+func (s Scope) AllIncidents() []entity.Incident {
 	return Rows(s, IncidentFields, selectIncidents+`ORDER BY first_seen, id`)
 }
 
 // WithOutcomes lists, for each of the problems, the latest few incidents on which something was tried with a known
 // outcome. If agent is set, it lists only that agent's.
-func (s Scope) WithOutcomes(problems []string, agent string, each int) (incidents []model.Incident) {
+func (s Scope) WithOutcomes(problems []string, agent string, each int) (incidents []entity.Incident) {
 	for chunk := range slices.Chunk(problems, maxInList) {
 		list, args := among(chunk, agent, each)
 		incidents = append(incidents, Rows(s, IncidentFields, `SELECT `+IncidentColumns+` FROM (
@@ -62,16 +62,16 @@ func (s Scope) WithOutcomes(problems []string, agent string, each int) (incident
 const EventColumns = "at, kind, problem, agent, incident, fix, was, became"
 
 // EventFields is for Rows.
-func EventFields(e *model.Event) []any {
+func EventFields(e *entity.Event) []any {
 	return []any{&e.At, &e.Kind, &e.Problem, &e.Agent, &e.Incident, &e.Fix, &e.Before, &e.After}
 }
 
 // AddEvent appends to the log of events.
-func (s Scope) AddEvent(e model.Event) {
+func (s Scope) AddEvent(e entity.Event) {
 	s.exec(`INSERT INTO events (tenant, `+EventColumns+`) VALUES (`+placeholders(1, 9)+`)`, EventFields(&e)...)
 }
 
 // Events lists the latest events of a kind.
-func (s Scope) Events(kind model.EventKind, limit int) []model.Event {
+func (s Scope) Events(kind entity.EventKind, limit int) []entity.Event {
 	return Rows(s, EventFields, `SELECT `+EventColumns+` FROM events WHERE tenant = $1 AND kind = $2 ORDER BY at DESC LIMIT $3`, kind, limit)
 }

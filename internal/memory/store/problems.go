@@ -5,28 +5,28 @@ import (
 	"strings"
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 const problemColumns = "id, category, summary, wording, runs, first_seen, last_seen, muted_until"
 
-func problemFields(p *model.Problem) []any {
+func problemFields(p *entity.Problem) []any {
 	return []any{&p.ID, &p.Category, &p.Summary, &p.Wording, &p.Runs, &p.FirstSeen, &p.LastSeen, &p.MutedUntil}
 }
 
 var putProblem = upsert("problems", problemColumns)
 
 // PutProblem writes a problem. Its agents follow from its incidents.
-func (s Scope) PutProblem(p *model.Problem) { s.exec(putProblem, problemFields(p)...) }
+func (s Scope) PutProblem(p *entity.Problem) { s.exec(putProblem, problemFields(p)...) }
 
 // Problem finds a problem, without its agents.
-func (s Scope) Problem(id string) (model.Problem, bool) {
+func (s Scope) Problem(id string) (entity.Problem, bool) {
 	return Row(s, problemFields, `SELECT `+problemColumns+` FROM problems WHERE tenant = $1 AND id = $2`, id)
 }
 
 // ProblemsByID finds problems, without their agents.
-func (s Scope) ProblemsByID(ids []string) map[string]model.Problem {
-	found := map[string]model.Problem{}
+func (s Scope) ProblemsByID(ids []string) map[string]entity.Problem {
+	found := map[string]entity.Problem{}
 	for chunk := range slices.Chunk(ids, maxInList) {
 		list, args := among(chunk)
 		for _, p := range Rows(s, problemFields, `SELECT `+problemColumns+` FROM problems WHERE tenant = $1 AND id IN `+list, args...) {
@@ -46,7 +46,7 @@ type ProblemFilter struct {
 }
 
 // Problems lists problems, the latest first, without their agents.
-func (s Scope) Problems(f ProblemFilter) []model.Problem {
+func (s Scope) Problems(f ProblemFilter) []entity.Problem {
 	return Rows(s, problemFields, `SELECT `+problemColumns+` FROM problems
 		WHERE tenant = $1 AND last_seen >= $2 AND ($3 = '' OR category = $3)
 		AND ($4 = '' OR id IN (SELECT problem FROM incidents WHERE tenant = $1 AND agent = $4))
@@ -61,9 +61,9 @@ func (s Scope) AgentsWith(problem string) []string {
 }
 
 // DropIfEmpty deletes an incident from traffic that has neither runs nor attempts, and its problem if it was the last.
-func (s Scope) DropIfEmpty(incident *model.Incident) {
+func (s Scope) DropIfEmpty(incident *entity.Incident) {
 	if s.exec(`DELETE FROM incidents WHERE tenant = $1 AND id = $2 AND runs = 0 AND source = $3
-		AND NOT EXISTS (SELECT 1 FROM attempts WHERE tenant = $1 AND incident = $2)`, incident.ID, model.FromTraffic) == 0 {
+		AND NOT EXISTS (SELECT 1 FROM attempts WHERE tenant = $1 AND incident = $2)`, incident.ID, entity.FromTraffic) == 0 {
 		return
 	}
 	if s.exec(`DELETE FROM problems WHERE tenant = $1 AND id = $2 AND muted_until = 0

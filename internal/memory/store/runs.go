@@ -3,13 +3,13 @@ package store
 import (
 	"time"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
 const runColumns = "trace_id, revision, partial, agent, version, at, outcome, problem, incident, corrected, diagnosis, conversation, received"
 
-func runFields(r *model.Run) []any {
+func runFields(r *entity.Run) []any {
 	return []any{
 		&r.TraceID, &r.Revision, &r.Partial, &r.Agent, &r.Version, &r.Time, &r.Outcome, &r.Problem, &r.Incident, &r.Corrected,
 		asJSON{&r.Diagnosis},
@@ -22,26 +22,26 @@ const selectRuns = `SELECT ` + runColumns + ` FROM runs WHERE tenant = $1 `
 var putRun = upsert("runs", runColumns)
 
 // PutRun writes a run.
-func (s Scope) PutRun(r *model.Run) { s.exec(putRun, runFields(r)...) }
+func (s Scope) PutRun(r *entity.Run) { s.exec(putRun, runFields(r)...) }
 
 // Run finds a run by its trace id.
-func (s Scope) Run(traceID string) (model.Run, bool) {
+func (s Scope) Run(traceID string) (entity.Run, bool) {
 	return Row(s, runFields, selectRuns+`AND trace_id = $2`, traceID)
 }
 
 // Runs finds those of the runs that are stored.
-func (s Scope) Runs(traceIDs []string) []model.Run {
+func (s Scope) Runs(traceIDs []string) []entity.Run {
 	list, args := among(traceIDs)
 	return Rows(s, runFields, selectRuns+`AND trace_id IN `+list, args...)
 }
 
 // RunsWith lists the latest runs that had a problem.
-func (s Scope) RunsWith(problem string, limit int) []model.Run {
+func (s Scope) RunsWith(problem string, limit int) []entity.Run {
 	return Rows(s, runFields, selectRuns+`AND problem = $2 AND problem <> '' ORDER BY at DESC LIMIT $3`, problem, limit)
 }
 
 // RunsIn lists the runs of a conversation.
-func (s Scope) RunsIn(conversation string) []model.Run {
+func (s Scope) RunsIn(conversation string) []entity.Run {
 	return Rows(s, runFields, selectRuns+`AND conversation = $2 AND conversation <> ''`, conversation)
 }
 

@@ -15,13 +15,13 @@ import (
 
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/memory/link"
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 )
 
 const (
 	day         = 24 * time.Hour
-	environment = string(model.Synthetic)
+	environment = string(entity.Synthetic)
 	// quietDays is longer than the gap after which the memory opens a new incident.
 	quietDays = 10
 	// Days is the length of the history.
@@ -31,8 +31,8 @@ const (
 // course is one fault on one agent.
 type course struct {
 	*fault
-	agent     model.Agent
-	good, bad link.Finished
+	agent     entity.Agent
+	good, bad exchange.Finished
 	active    bool
 	// Days count down to 0, which is the last. The fault may begin again on mayBegin, and surely does on relapse.
 	mayBegin, relapse int
@@ -84,7 +84,7 @@ func Generate(ctx context.Context, database, tenant string, end time.Time) (err 
 	}
 	c := courses[0]
 	_, _, err = s.fleet.Record(ctx, c.bad.Verdict.Problem, memory.NewAttempt{
-		Agent: c.agent.ID, Replay: true, Report: model.Report{Fix: "Give the argument's format in a note", Outcome: model.Partial, Notes: "Synthetic: no replay was run."},
+		Agent: c.agent.ID, Replay: true, Report: entity.Report{Fix: "Give the argument's format in a note", Outcome: entity.Partial, Notes: "Synthetic: no replay was run."},
 	})
 	return errors.Join(err, s.memory.Refresh(ctx))
 }
@@ -92,7 +92,7 @@ func Generate(ctx context.Context, database, tenant string, end time.Time) (err 
 func (s *simulation) courses() (courses []*course) {
 	for i := range faults {
 		for _, n := range faults[i].agents {
-			c := &course{fault: &faults[i], agent: model.NewAgent(agents[n][0], agents[n][1], environment), mayBegin: Days, relapse: -1}
+			c := &course{fault: &faults[i], agent: entity.NewAgent(agents[n][0], agents[n][1], environment), mayBegin: Days, relapse: -1}
 			c.good, c.bad = s.diagnose(c, false), s.diagnose(c, true)
 			courses = append(courses, c)
 		}
@@ -105,7 +105,7 @@ func (c *course) inOutbreak(left int) bool {
 }
 
 // diagnose tells a new run that ends now.
-func (s *simulation) diagnose(c *course, bad bool) link.Finished {
+func (s *simulation) diagnose(c *course, bad bool) exchange.Finished {
 	r := c.tell(bad).Run()
 	shift := s.now.Sub(r.End)
 	r.Start, r.End = r.Start.Add(shift), s.now
@@ -122,15 +122,15 @@ func (s *simulation) diagnose(c *course, bad bool) link.Finished {
 		step.Agent = r.Agent
 	}
 	v, detail := diagnose.Examine(r, diagnose.Options{})
-	return link.NewFinished(s.tenant, r, v, detail)
+	return exchange.NewFinished(s.tenant, r, v, detail)
 }
 
 func (s *simulation) traffic(ctx context.Context, c *course, left int) error {
 	begins := c.inOutbreak(left) || left <= c.mayBegin && len(c.fixes) > 0 && s.random.Float64() < 0.04
 	if !c.active && begins {
 		// The runs join this incident, and so come under its mark.
-		if _, err := s.fleet.Import(ctx, []model.HistoryRow{{
-			Date: s.now, Service: c.agent.Service, Agent: c.agent.Name, Environment: environment, Source: model.Synthetic,
+		if _, err := s.fleet.Import(ctx, []entity.HistoryRow{{
+			Date: s.now, Service: c.agent.Service, Agent: c.agent.Name, Environment: environment, Source: entity.Synthetic,
 			ProblemID: c.bad.Verdict.Problem, Category: c.bad.Verdict.Category, Description: c.bad.Verdict.Summary, Wording: c.bad.Wording,
 		}}); err != nil {
 			return err
@@ -161,7 +161,9 @@ func (s *simulation) traffic(ctx context.Context, c *course, left int) error {
 	return nil
 }
 
-func (s *simulation) version(agent model.Agent) string { return fmt.Sprint("1.", s.releases[agent.ID]) }
+func (s *simulation) version(agent entity.Agent) string {
+	return fmt.Sprint("1.", s.releases[agent.ID])
+}
 
 // attempt follows the advice more often than not. A fix's chance does not depend on whether it was advised.
 func (s *simulation) attempt(ctx context.Context, c *course, left int) error {
@@ -174,19 +176,19 @@ func (s *simulation) attempt(ctx context.Context, c *course, left int) error {
 			}
 		}
 	}
-	report := model.Report{Fix: chosen.name, Kind: chosen.kind, Outcome: model.Failed, Minutes: math.Round(chosen.minutes * (0.6 + s.random.Float64()))}
+	report := entity.Report{Fix: chosen.name, Kind: chosen.kind, Outcome: entity.Failed, Minutes: math.Round(chosen.minutes * (0.6 + s.random.Float64()))}
 	switch luck := s.random.Float64(); {
 	case luck < chosen.chance:
-		report.Outcome, report.Cause = model.Success, c.cause
+		report.Outcome, report.Cause = entity.Success, c.cause
 		c.active, c.mayBegin = false, left-quietDays
 		if fate := s.random.Float64(); fate < 0.12 {
 			c.relapse = left - 3
 		} else if fate < 0.3 {
 			s.releases[c.agent.ID]++
-			report.Outcome, report.Version = model.Unknown, s.version(c.agent)
+			report.Outcome, report.Version = entity.Unknown, s.version(c.agent)
 		}
 	case luck < 1.3*chosen.chance:
-		report.Outcome, report.Notes = model.Partial, "Fewer runs fail, but some still do."
+		report.Outcome, report.Notes = entity.Partial, "Fewer runs fail, but some still do."
 	}
 	_, _, err := s.fleet.Record(ctx, c.bad.Verdict.Problem, memory.NewAttempt{Agent: c.agent.ID, Report: report})
 	return err

@@ -1,4 +1,4 @@
-package link
+package exchange
 
 import (
 	"github.com/culprit/culprit/internal/landscape/warn"

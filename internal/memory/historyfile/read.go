@@ -1,5 +1,5 @@
-// Package transfer reads and writes past incidents as CSV and as JSON lines.
-package transfer
+// Package historyfile reads and writes past incidents as CSV and as JSON lines.
+package historyfile
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // MaxBytes is the size of the largest file that is read.
@@ -30,15 +30,15 @@ type record struct {
 }
 
 // Read takes CSV with a header, JSON lines, or a JSON array. It also returns the names of the columns that it did
-// not use. Its errors are of the kind model.ErrInvalid, and name the line.
-func Read(r io.Reader) (rows []model.HistoryRow, unused []string, err error) {
+// not use. Its errors are of the kind entity.ErrInvalid, and name the line.
+func Read(r io.Reader) (rows []entity.HistoryRow, unused []string, err error) {
 	if rows, unused, err = read(r); err != nil {
-		return nil, nil, fmt.Errorf("%w%.0w", err, model.ErrInvalid)
+		return nil, nil, fmt.Errorf("%w%.0w", err, entity.ErrInvalid)
 	}
 	return rows, unused, nil
 }
 
-func read(r io.Reader) (rows []model.HistoryRow, unused []string, err error) {
+func read(r io.Reader) (rows []entity.HistoryRow, unused []string, err error) {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
 	if err != nil {
 		return nil, nil, err
@@ -78,9 +78,9 @@ func checkText(data []byte) error {
 }
 
 // toRows removes from names those that it uses. A row's value is that of the likeliest name under which it has one.
-func toRows(records []record, names map[string]string) ([]model.HistoryRow, error) {
+func toRows(records []record, names map[string]string) ([]entity.HistoryRow, error) {
 	all := slices.Sorted(maps.Values(names))
-	rows, dates := make([]model.HistoryRow, len(records)), make([]string, len(records))
+	rows, dates := make([]entity.HistoryRow, len(records)), make([]string, len(records))
 	for _, c := range columns {
 		var keys []string
 		for name := range strings.FieldsSeq(c.names) {

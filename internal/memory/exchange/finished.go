@@ -1,4 +1,4 @@
-package link
+package exchange
 
 import (
 	"crypto/sha256"

@@ -1,5 +1,5 @@
-// Package model holds the things that the memory keeps, as plain values.
-package model
+// Package entity holds the things that the memory keeps, as plain values.
+package entity
 
 import (
 	"encoding/json"

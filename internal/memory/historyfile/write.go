@@ -1,4 +1,4 @@
-package transfer
+package historyfile
 
 import (
 	"encoding/csv"
@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 // WriteLines writes each value as one line of JSON.
@@ -22,7 +22,7 @@ func WriteLines[T any](w io.Writer, values []T) error {
 }
 
 // WriteCSV writes rows as Read takes them, and so that a spreadsheet takes no cell for a formula.
-func WriteCSV(w io.Writer, rows []model.HistoryRow) error {
+func WriteCSV(w io.Writer, rows []entity.HistoryRow) error {
 	table := make([][]string, 1+len(rows))
 	for _, c := range columns {
 		table[0] = append(table[0], c.name())

@@ -1,5 +1,5 @@
-// Package link is all that the processor knows of the memory extension. It links no database.
-package link
+// Package exchange is all that passes between the processor and the memory. It links no database.
+package exchange
 
 import (
 	"github.com/culprit/culprit/internal/diagnose"

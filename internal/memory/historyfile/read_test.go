@@ -1,4 +1,4 @@
-package transfer
+package historyfile
 
 import (
 	"strings"
@@ -9,16 +9,16 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	const plain = "date,description,fix,outcome,minutes\n2026-03-25,Zoë's search hangs,wait,success,1.5\n"
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(plain, ",", "\t"))
 	require.NoError(t, err)
-	want := model.HistoryRow{
+	want := entity.HistoryRow{
 		Date: time.Date(2026, 3, 25, 0, 0, 0, 0, time.UTC), Description: "Zoë's search hangs",
-		Report: model.Report{Fix: "wait", Outcome: model.Success, Minutes: 1.5},
+		Report: entity.Report{Fix: "wait", Outcome: entity.Success, Minutes: 1.5},
 	}
 	for _, file := range []string{
 		plain, utf16, "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"), "Incidents, \"March\n\n" + plain + ",,,,\n",
@@ -61,17 +61,17 @@ func TestABadRowIsNamed(t *testing.T) {
 		`{"description": "a", "fxi": "b"}`:        "there is no fix column",
 	} {
 		_, _, err := Read(strings.NewReader(file))
-		require.ErrorIs(t, err, model.ErrInvalid, file)
+		require.ErrorIs(t, err, entity.ErrInvalid, file)
 		assert.ErrorContains(t, err, message)
 	}
 }
 
 func TestNoCellIsAFormula(t *testing.T) {
-	row := model.HistoryRow{Description: "=1+1", Date: time.Unix(1e9, 0).UTC(), Report: model.Report{Fix: "'@x", Notes: "-2"}, Line: 2}
+	row := entity.HistoryRow{Description: "=1+1", Date: time.Unix(1e9, 0).UTC(), Report: entity.Report{Fix: "'@x", Notes: "-2"}, Line: 2}
 	var file strings.Builder
-	require.NoError(t, WriteCSV(&file, []model.HistoryRow{row}))
+	require.NoError(t, WriteCSV(&file, []entity.HistoryRow{row}))
 	assert.Contains(t, file.String(), ",'=1+1,''@x,,,,'-2,")
 	rows, _, err := Read(strings.NewReader(file.String()))
 	require.NoError(t, err)
-	assert.Equal(t, []model.HistoryRow{row}, rows)
+	assert.Equal(t, []entity.HistoryRow{row}, rows)
 }

@@ -1,4 +1,4 @@
-package transfer
+package historyfile
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/culprit/culprit/internal/memory/model"
+	"github.com/culprit/culprit/internal/memory/entity"
 )
 
 var (
@@ -40,7 +40,7 @@ func ParseTime(value string) (time.Time, error) {
 }
 
 // setDates reads the dates of a whole file, since one such as 25/03/2026 says how to read 04/03/2026.
-func setDates(rows []model.HistoryRow, dates []string) error {
+func setDates(rows []entity.HistoryRow, dates []string) error {
 	var order []string
 	var undecided []int
 	for i, value := range dates {
@@ -81,4 +81,4 @@ func setDates(rows []model.HistoryRow, dates []string) error {
 	return nil
 }
 
-func formatDate(r *model.HistoryRow) string { return r.Date.Format(time.RFC3339Nano) }
+func formatDate(r *entity.HistoryRow) string { return r.Date.Format(time.RFC3339Nano) }
