@@ -2,10 +2,13 @@ package dialect
 
 import (
 	"strings"
+	"sync"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
 )
 
 // fields is what one span or event says, sorted out but not yet parsed.
@@ -20,6 +23,26 @@ type fields struct {
 	dialects dialectSet
 	// oversize is set when a value was too long to read.
 	oversize bool
+}
+
+// A dialect's adjust makes fields escape to the heap, and they are the largest thing that a span would allocate.
+var spareFields = sync.Pool{New: func() any { return new(fields) }}
+
+func newFields(r *Reader, span ptrace.Span) *fields {
+	f := spareFields.Get().(*fields)
+	f.reader, f.dropped = r, span.DroppedAttributesCount() > 0
+	return f
+}
+
+// release keeps the room of the lists, and nothing of the span.
+func (f *fields) release() {
+	lists := f.lists
+	for i, list := range lists {
+		clear(list)
+		lists[i] = list[:0]
+	}
+	*f = fields{lists: lists}
+	spareFields.Put(f)
 }
 
 func (f *fields) add(attrs pcommon.Map) {
@@ -71,6 +94,17 @@ func (f *fields) text(choices ...field) (string, bool) {
 func (f *fields) name(choices ...field) string {
 	name, _ := f.text(choices...)
 	return strings.Trim(name, `"`)
+}
+
+// finish takes the gravest reason of a list, which has one for each choice.
+func (f *fields) finish() (finish run.Finish) {
+	if !f.has(fieldFinish) || f.values[fieldFinish].Type() != pcommon.ValueTypeSlice {
+		return payload.Finish(f.name(fieldFinish))
+	}
+	for _, reason := range f.values[fieldFinish].Slice().All() {
+		finish = max(finish, payload.Finish(reason.AsString()))
+	}
+	return finish
 }
 
 func (f *fields) count(field field) int {

@@ -18,7 +18,7 @@ type copyOf struct {
 // several layers of instrumentation, and would look like a loop.
 func (t *Trace) distinctSteps() []*run.Step {
 	const recent = 16 // Copies overlap in time, so they are near each other.
-	var copies []*copyOf
+	copies, steps := make([]copyOf, 0, t.steps), make([]*run.Step, 0, t.steps)
 	encloses := map[run.SpanID]bool{}
 	if slices.ContainsFunc(t.records, func(rec *record) bool { return rec.unsure }) {
 		for _, rec := range t.records {
@@ -26,22 +26,18 @@ func (t *Trace) distinctSteps() []*run.Step {
 		}
 	}
 	wrappers := t.modelWrappers()
-	for _, rec := range t.records {
+	for at, rec := range t.records {
 		if rec.step == nil || (rec.unsure && encloses[rec.id]) || wrappers[rec.id] {
 			continue
 		}
-		step := *rec.step
-		t.joinLogs(&step)
+		step := new(*rec.step)
+		t.joinLogs(step)
 		near := copies[max(0, len(copies)-recent):]
-		if i := slices.IndexFunc(near, func(c *copyOf) bool { return c.isSameAs(rec, &step) }); i >= 0 {
-			near[i].absorb(rec, &step)
+		if i := slices.IndexFunc(near, func(c copyOf) bool { return c.isSameAs(rec, step) }); i >= 0 {
+			near[i].absorb(rec, step)
 		} else {
-			copies = append(copies, &copyOf{&step, []*record{rec}, rec.responseID})
+			copies, steps = append(copies, copyOf{step, t.records[at : at+1 : at+1], rec.responseID}), append(steps, step)
 		}
-	}
-	steps := make([]*run.Step, len(copies))
-	for i, c := range copies {
-		steps[i] = c.Step
 	}
 	return steps
 }

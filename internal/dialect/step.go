@@ -52,7 +52,7 @@ func (t *Trace) onlyPrepares(step *run.Step, f *fields) bool {
 func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	store := &t.store
 	step.Model = store.Name(f.name(fieldModel))
-	step.Finish = payload.Finish(f.name(fieldFinish))
+	step.Finish = f.finish()
 	step.InputTokens, step.OutputTokens = payload.Usage(f.name(fieldUsage))
 	step.InputTokens = cmp.Or(f.count(fieldInputTokens), step.InputTokens)
 	step.OutputTokens = cmp.Or(f.count(fieldOutputTokens), step.OutputTokens)

@@ -25,7 +25,8 @@ const (
 const (
 	traceBytes    = 800
 	spanBytes     = 64
-	recordBytes   = 200
+	recordBytes   = 136
+	settingBytes  = 120
 	stepBytes     = 360
 	documentBytes = 64
 	loggedBytes   = 32
@@ -50,11 +51,11 @@ type Trace struct {
 	// seen tells repeats by a hash of more than the id, since ids can be empty or shared.
 	seen map[uint64]struct{}
 	// arrived is true for the spans that are here, and false for the parents that they wait for.
-	arrived   map[run.SpanID]bool
-	waiting   int
-	resources []pcommon.Resource
-	recorded  *verdict.Verdict
-	skipped   []string
+	arrived  map[run.SpanID]bool
+	waiting  int
+	settings []*setting
+	recorded *verdict.Verdict
+	skipped  []string
 
 	hasRoot, hasRemoteRoot, hasAgent bool
 	hasConversation                  bool
@@ -65,13 +66,13 @@ type Trace struct {
 type record struct {
 	id, parent run.SpanID
 	isRoot     bool // it has no parent in this process
+	paused     bool
 	kind
 	start, end pcommon.Timestamp
-	origin     verdict.Parent
+	*setting
 
-	name, agent, conversation, task, suite string
-	failure                                *run.Error
-	paused                                 bool
+	name    string
+	failure *run.Error
 
 	step       *run.Step
 	responseID string
@@ -135,16 +136,16 @@ func (t *Trace) AddSpan(s Span) bool {
 	if verdict.IsAdded(span) || verdict.IsWarning(span) {
 		return true
 	}
-	rec := &record{
+	rec := record{
 		id: run.SpanID(id), parent: run.SpanID(span.ParentSpanID()), kind: t.reader.kindOf(s),
 		start: span.StartTimestamp(), end: max(span.StartTimestamp(), span.EndTimestamp()),
 	}
 	rec.isRoot = rec.parent.IsZero() || hasRemoteParent(span)
-	t.place(rec)
+	t.place(&rec)
 	t.addSignals(s)
 	t.hasAgent = t.hasAgent || rec.role > roleDetail
 	if rec.isRoot || ((rec.role > roleDetail || span.Status().Code() == ptrace.StatusCodeError) && !t.isFull()) {
-		t.read(rec, s)
+		t.read(new(rec), s)
 	} else if rec.role == roleNone && (span.Kind() <= ptrace.SpanKindInternal || rec.guessed) && !t.isFull() {
 		t.plain, t.size = append(t.plain, plainSpan{rec.id, rec.start, rec.end, t.store.Name(span.Name())}), t.size+plainBytes
 	}
@@ -213,7 +214,8 @@ func (t *Trace) skip(what string) {
 
 func (t *Trace) read(rec *record, s Span) {
 	span := s.Span
-	f := fields{reader: t.reader, dropped: span.DroppedAttributesCount() > 0}
+	f := newFields(t.reader, span)
+	defer f.release()
 	f.add(span.Attributes())
 	f.addEvents(span, rec.role)
 	if rec.role > roleDetail && (rec.guessed || (rec.role.isStep() && !f.has(fieldInput) && !f.has(fieldArguments) && len(f.lists[listInput]) == 0)) {
@@ -222,7 +224,7 @@ func (t *Trace) read(rec *record, s Span) {
 	for i := range t.reader.dialects {
 		d := &t.reader.dialects[i]
 		if d.adjust != nil {
-			d.adjust(&f, s)
+			d.adjust(f, s)
 		}
 		if d.scope != "" && strings.HasPrefix(s.Scope.Scope().Name(), d.scope) {
 			f.dialects = 1 << i // It may borrow others' keys, but not their settings.
@@ -235,22 +237,19 @@ func (t *Trace) read(rec *record, s Span) {
 		t.skip(fmt.Sprintf("attributes over %d MiB", maxValueBytes>>20))
 	}
 
-	rec.origin = verdict.Parent{Resource: t.resource(s.Resource), TraceState: t.store.Name(span.TraceState().AsRaw()), Flags: span.Flags()}
-	rec.name, rec.agent = t.store.Name(span.Name()), t.store.Name(f.name(fieldAgent))
-	rec.conversation, rec.task = t.store.Name(f.name(fieldConversation)), t.store.Name(f.name(fieldTask))
-	rec.suite = t.store.Name(f.name(fieldSuite))
+	rec.name, rec.setting = t.store.Name(span.Name()), t.setting(s, f)
 	t.hasConversation = t.hasConversation || rec.conversation != ""
-	rec.failure, rec.paused = t.failure(span, &f)
+	rec.failure, rec.paused = t.failure(span, f)
 	t.records, t.size = append(t.records, rec), t.size+recordBytes
 	switch {
 	case rec.role.isStep():
 		t.steps, t.size = t.steps+1, t.size+stepBytes
-		t.readStep(rec, &f, span)
+		t.readStep(rec, f, span)
 		if t.OnStep != nil {
 			t.OnStep(rec.step)
 		}
 	case rec.role == roleAgent || (rec.role == roleContainer && rec.isRoot):
-		t.readEnds(rec, &f)
+		t.readEnds(rec, f)
 	}
 }
 
@@ -269,22 +268,4 @@ func (t *Trace) readEnds(rec *record, f *fields) {
 			rec.answer = reply.Message.Text
 		}
 	}
-}
-
-// resource returns the trace's own copy of a resource.
-func (t *Trace) resource(from ptrace.ResourceSpans) pcommon.Resource {
-	const recent = 8
-	attrs := from.Resource().Attributes()
-	for _, known := range t.resources[max(0, len(t.resources)-recent):] {
-		if known.Attributes().Equal(attrs) {
-			return known
-		}
-	}
-	own := pcommon.NewResource()
-	from.Resource().CopyTo(own)
-	for key, value := range attrs.All() {
-		t.size += len(key) + len(value.Str()) + spanBytes
-	}
-	t.resources = append(t.resources, own)
-	return own
 }

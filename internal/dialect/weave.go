@@ -42,7 +42,8 @@ func weave(r *run.Run, recorded []*run.Step, t *Trace, own *record) {
 		run: r, byCallID: tiedByCallID(recorded), requested: map[string]*run.Step{},
 		spanned: map[*run.Step]bool{}, open: map[request][]*run.Step{}, reader: map[*run.Step]*run.Step{}, answered: map[*run.Step]int{},
 		oneAgent: own != nil && own.role == roleAgent, alone: own != nil && own.role == roleModel && len(recorded) == 1,
-		read: map[*run.History]*run.Step{}, authors: map[*run.Text]run.Kind{}, known: map[*run.Message]bool{},
+		read: make(map[*run.History]*run.Step, len(recorded)), authors: make(map[*run.Text]run.Kind, len(recorded)),
+		known: make(map[*run.Message]bool, len(recorded)),
 	}
 	if own != nil && own.question != nil && (len(recorded) == 0 || recorded[0].Input == nil) {
 		w.addUserTurn(own.question, &run.Step{SpanID: own.id, Start: r.Start})

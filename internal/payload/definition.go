@@ -26,11 +26,11 @@ func (s *Store) Tools(raws ...string) *run.Toolset {
 		}
 		return set
 	}
-	set := s.adoptTools(s.common().toolsets.get(read, raws...))
+	set := s.adoptTools(s.common().toolsets.get(s.common(), read, raws...))
 	if s.size += entryOverhead * (1 + len(set.Tools)); len(set.Tools) == 0 {
 		set = nil
 	}
-	return s.toolsets.put(hash, set)
+	return put(&s.toolsets, hash, set)
 }
 
 func (s *Store) addTools(set *run.Toolset, value gjson.Result, depth int) {

@@ -12,7 +12,7 @@ import (
 // entry is a history, and a guess at what follows it.
 type entry struct {
 	history run.History
-	// first is the first entry that extended this one. Most have no other, and so stay out of the store's table.
+	// first is the first entry that extended this one. Most have no other, and so stay out of the store's map.
 	first *entry
 	// The JSON that followed last time is known by length and hash alone, so a repeat is recognised unparsed.
 	next     *entry
@@ -31,16 +31,16 @@ func (s *Store) extend(from *entry, m *run.Message) *entry {
 	}
 	if from.first != nil && from.first.history.Message == m {
 		return from.first
-	} else if known, ok := s.entries[edge{from, m}]; ok {
+	} else if known, ok := s.branches[edge{from, m}]; ok {
 		return known
 	}
 	s.size += entryOverhead
-	extended := &entry{history: run.History{Message: m, Previous: from.result()}}
+	extended := s.entries.add(entry{history: run.History{Message: m, Previous: from.result()}})
 	if from.first == nil {
 		from.first = extended
 		return extended
 	}
-	return s.entries.put(edge{from, m}, extended)
+	return put(&s.branches, edge{from, m}, extended)
 }
 
 func (e *entry) result() *run.History {
@@ -72,9 +72,12 @@ func (s *Store) list(raw string) *run.History {
 			break
 		}
 		hash := xxh3.HashString(element.Raw)
-		m, known := s.parsed[hash]
-		if !known {
-			m = s.parsed.put(hash, s.message(element, run.RoleUser))
+		var m *run.Message
+		if content, known := s.parsed[hash]; known {
+			m = s.messages.get(content)
+		} else {
+			m = s.message(element, run.RoleUser)
+			put(&s.parsed, hash, contentHash(m))
 			s.size += slotBytes
 		}
 		next := s.extend(at, m)

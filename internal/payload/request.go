@@ -95,7 +95,7 @@ func (s *Store) requestFields(r *Request, object gjson.Result, depth int) {
 func (s *Store) Instructions(raw string) *run.Text {
 	return s.once(raw, instructionsSeed, func() run.Result {
 		read := func(own *Store) *run.Text { return own.instructions(parse(raw)) }
-		return run.Result{Content: s.adopt(s.common().instructions.get(read, raw))}
+		return run.Result{Content: s.adopt(s.common().instructions.get(s.common(), read, raw))}
 	}).Content
 }
 

@@ -28,26 +28,17 @@ type Store struct {
 	// Common may be set, before first use, to one that other stores have too.
 	Common *Common
 
-	texts    table[uint64, *run.Text]
-	messages table[uint64, *run.Message] // by content
-	parsed   table[uint64, *run.Message] // by the JSON that they came from
-	results  table[uint64, run.Result]
-	toolsets table[uint64, *run.Toolset]
-	entries  table[edge, *entry]
+	texts    table[run.Text]
+	messages table[run.Message] // by content
+	parsed   map[uint64]uint64  // from the hash of a message's JSON to that of its content
+	results  table[run.Result]
+	toolsets map[uint64]*run.Toolset
+	entries  slab[entry]
+	branches map[edge]*entry
 	empty    entry
 	// inlineTools is set once a tool's definition has been met in the guise of a message.
 	inlineTools bool
 	size        int
-}
-
-type table[K comparable, V any] map[K]V
-
-func (t *table[K, V]) put(key K, value V) V {
-	if *t == nil {
-		*t = table[K, V]{}
-	}
-	(*t)[key] = value
-	return value
 }
 
 // Size is about how many bytes the store holds.
@@ -59,7 +50,7 @@ func (s *Store) Text(content string) *run.Text {
 		return nil
 	}
 	hash := xxh3.HashString(content)
-	if t, ok := s.texts[hash]; ok {
+	if t := s.texts.get(hash); t != nil {
 		return t
 	}
 	// A copy, so that a short text does not keep alive the long attribute that it was cut from.
@@ -68,7 +59,7 @@ func (s *Store) Text(content string) *run.Text {
 
 func (s *Store) keep(t run.Text) *run.Text {
 	s.size += len(t.Value) + textOverhead
-	return s.texts.put(t.Hash, &t)
+	return s.texts.put(t.Hash, t)
 }
 
 // Words is Text for what someone said, where saying nothing is the same as not being recorded.
@@ -79,12 +70,15 @@ func (s *Store) Words(content string) *run.Text {
 	return s.Text(content)
 }
 
-// Name returns a copy of a short string, shared with all equal ones.
+// Name returns a copy of a short string, which equal ones mostly share.
 func (s *Store) Name(name string) string {
-	if name == "" {
+	switch {
+	case len(name) > maxSharedNameBytes:
+		return s.Text(name).String()
+	case name == "" || IsPlaceholder(name):
 		return ""
 	}
-	return s.Text(name).String()
+	return s.common().name(name)
 }
 
 // IsPlaceholder reports whether content only stands in for some that was withheld.
@@ -110,6 +104,19 @@ func (s *Store) Message(m run.Message) *run.Message {
 	if m.Text == nil && len(m.Calls) == 0 && len(m.Results) == 0 {
 		return nil
 	}
+	hash := contentHash(&m)
+	if known := s.messages.get(hash); known != nil {
+		return known
+	}
+	s.size += messageOverhead * (1 + len(m.Calls) + len(m.Results))
+	return s.messages.put(hash, m)
+}
+
+// contentHash is 0 for no message.
+func contentHash(m *run.Message) uint64 {
+	if m == nil {
+		return 0
+	}
 	hash := fold(uint64(m.Role), m.Name, m.Text)
 	for _, call := range m.Calls {
 		hash = fold(fold(hash, call.ID, nil), call.Tool, call.Arguments)
@@ -120,12 +127,7 @@ func (s *Store) Message(m run.Message) *run.Message {
 			hash++
 		}
 	}
-	if known, ok := s.messages[hash]; ok {
-		return known
-	}
-	s.size += messageOverhead * (1 + len(m.Calls) + len(m.Results))
-	stored := m
-	return s.messages.put(hash, &stored)
+	return hash
 }
 
 func fold(hash uint64, name string, content *run.Text) uint64 {

@@ -18,11 +18,11 @@ const (
 
 func (s *Store) once(raw string, seed uint64, read func() run.Result) run.Result {
 	hash := xxh3.HashStringSeed(raw, seed)
-	if known, ok := s.results[hash]; ok {
-		return known
+	if known := s.results.get(hash); known != nil {
+		return *known
 	}
 	s.size += entryOverhead
-	return s.results.put(hash, read())
+	return *s.results.put(hash, read())
 }
 
 // Result reads what a tool returned, without the wrappers that frameworks put around it.
