@@ -7,7 +7,7 @@ type slab[T any] struct {
 	count  uint32
 }
 
-const blockItems = 8
+const blockItems = 4
 
 func (s *slab[T]) add(item T) *T {
 	if s.count%blockItems == 0 {
