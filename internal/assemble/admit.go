@@ -3,6 +3,7 @@ package assemble
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/dialect"
+	"github.com/culprit/culprit/internal/verdict"
 )
 
 // A request waits for room only briefly, and only so many do: each keeps its whole batch in memory meanwhile.
@@ -34,12 +36,15 @@ type visit struct {
 	entry *entry
 	// passed are roots and errors of the trace that went by before it opened.
 	passed []dialect.Span
-	hold   bool
+	// journaled is set in hold mode until the run is released, and hold if it has an agent span too.
+	journaled, hold bool
 
 	// These are set by the request.
 	held    held
 	added   bool
 	summary summary
+	// cut is set when the journal says that the run had been released early.
+	cut Cut
 }
 
 // arrival is a batch of spans, with what could be worked out before taking the lock.
@@ -50,7 +55,8 @@ type arrival struct {
 	agents map[pcommon.TraceID]bool
 	// notable are copies of the roots and errors of the other traces.
 	notable []passedSpan
-	grace   time.Duration
+	// grace is set when another of our processors, earlier in the pipeline, has passed the batch ahead of its verdicts.
+	grace time.Duration
 }
 
 // admit returns a visit for each trace of the batch that we follow. A batch with none never waits.
@@ -58,8 +64,8 @@ func (b *buffer) admit(ctx context.Context, in *arrival) ([]*visit, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	visits, tooLate := b.match(in)
-	if len(visits) > 0 && b.full() {
-		if !b.waitForRoom(ctx) {
+	if len(visits) > 0 && !b.hasRoom(in.tenant) {
+		if !b.waitForRoom(ctx, in.tenant) {
 			return nil, ErrFull
 		}
 		visits, tooLate = b.match(in)
@@ -67,11 +73,14 @@ func (b *buffer) admit(ctx context.Context, in *arrival) ([]*visit, error) {
 	if tooLate > 0 {
 		b.monitor.TooLate(tooLate)
 	}
+	b.grace = max(b.grace, in.grace)
 	for _, v := range visits {
+		if b.grace == 0 && b.entries[key{in.tenant, v.trace}] != nil && slices.ContainsFunc(v.spans, isVerdictSpan) {
+			b.grace = b.timing.grace()
+		}
 		e := b.enter(in.tenant, v)
 		e.hasAgent = e.hasAgent || in.agents[v.trace]
-		e.grace = max(e.grace, in.grace)
-		v.hold = b.hold && e.hasAgent && !e.released
+		v.hold = v.journaled && e.hasAgent
 	}
 	for _, span := range in.notable {
 		k := key{in.tenant, span.Span.Span.TraceID()}
@@ -81,6 +90,8 @@ func (b *buffer) admit(ctx context.Context, in *arrival) ([]*visit, error) {
 	}
 	return visits, nil
 }
+
+func isVerdictSpan(span dialect.Span) bool { return verdict.IsAdded(span.Span) }
 
 // match groups the spans that we follow by trace, and changes nothing.
 func (b *buffer) match(in *arrival) (visits []*visit, tooLate int) {
@@ -101,7 +112,7 @@ func (b *buffer) match(in *arrival) (visits []*visit, tooLate int) {
 				k := key{in.tenant, id}
 				known := b.entries[k] != nil
 				opens := !known && in.agents[id]
-				isLate = opens && b.decided.has(k)
+				isLate = opens && b.decided.Has(k.hash())
 				if known || opens && !isLate {
 					current = &visit{trace: id}
 					byTrace[id], visits = current, append(visits, current)
@@ -118,7 +129,7 @@ func (b *buffer) match(in *arrival) (visits []*visit, tooLate int) {
 }
 
 // waitForRoom lets go of the lock while it waits.
-func (b *buffer) waitForRoom(ctx context.Context) bool {
+func (b *buffer) waitForRoom(ctx context.Context, tenant deliver.Tenant) bool {
 	if b.waiters >= maxWaiters {
 		return false
 	}
@@ -126,7 +137,7 @@ func (b *buffer) waitForRoom(ctx context.Context) bool {
 	defer func() { b.waiters-- }()
 	ctx, cancel := context.WithTimeout(ctx, roomWait)
 	defer cancel()
-	for b.full() && ctx.Err() == nil {
+	for !b.hasRoom(tenant) && ctx.Err() == nil {
 		if b.room == nil {
 			b.room = make(chan struct{})
 		}
@@ -138,7 +149,7 @@ func (b *buffer) waitForRoom(ctx context.Context) bool {
 		}
 		b.mu.Lock()
 	}
-	return !b.full()
+	return b.hasRoom(tenant)
 }
 
 // admitLogs returns those of visits that can be joined to a trace. Logs are never pushed back.
@@ -148,12 +159,12 @@ func (b *buffer) admitLogs(tenant deliver.Tenant, visits []*visit) (admitted []*
 	if b.closed {
 		return nil
 	}
-	if b.full() {
+	if !b.hasRoom(tenant) {
 		b.monitor.LimitHit(LimitLogs)
 		return nil
 	}
 	for _, v := range visits {
-		if k := (key{tenant, v.trace}); b.entries[k] != nil || !b.decided.has(k) {
+		if k := (key{tenant, v.trace}); b.entries[k] != nil || !b.decided.Has(k.hash()) {
 			b.enter(tenant, v)
 			admitted = append(admitted, v)
 		}
@@ -161,11 +172,12 @@ func (b *buffer) admitLogs(tenant deliver.Tenant, visits []*visit) (admitted []*
 	return admitted
 }
 
-// admitRecovered takes back spans from the journal. They were accepted once, so the budget cannot refuse them.
+// admitRecovered takes back a record of the journal. It was accepted once, so the budget cannot refuse it.
 func (b *buffer) admitRecovered(tenant deliver.Tenant, v *visit) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.enter(tenant, v).hasAgent = true
+	e := b.enter(tenant, v)
+	e.hasAgent = e.hasAgent || v.hold
 }
 
 func (b *buffer) enter(tenant deliver.Tenant, v *visit) *entry {
@@ -176,7 +188,7 @@ func (b *buffer) enter(tenant deliver.Tenant, v *visit) *entry {
 		b.entries[k] = e
 		v.passed = b.passed.take(k)
 	}
-	v.entry = e
+	v.entry, v.journaled = e, b.hold && !e.released
 	e.visitors++
 	b.busy++
 	if e.state == stateFinished || e.state == stateUnclaimed {
@@ -204,6 +216,9 @@ func (b *buffer) commit(visits []*visit) {
 			continue
 		}
 		b.place(e, now)
+		if v.cut != "" && e.state == stateOpen {
+			b.complete(e, v.cut)
+		}
 		b.shedIfHuge(e)
 	}
 	b.trim()

@@ -1,9 +1,11 @@
 // Package assemble gathers the spans and log records of agent runs, diagnoses each run when it is complete,
 // and sends the verdict on with the spans that it held. Every span that it accepts leaves again.
 //
-// A request surveys its batch, is admitted by the buffer, reads and packs its spans outside the buffer's lock, and
-// commits. The buffer completes runs, workers diagnose them, and the outbox delivers them. All time comes from
-// package time, so tests control it with testing/synctest.
+// A span goes one way. Its request is surveyed (intake.go) and admitted (admit.go); outside the buffer's lock it is
+// read (reading.go), packed (hold.go) and journalled (journaling.go). The buffer completes its run (buffer.go), a worker
+// diagnoses that (work.go), and package deliver sends it on.
+//
+// All time comes from package time, so tests control it with testing/synctest.
 package assemble
 
 import (
@@ -20,13 +22,9 @@ import (
 
 	"github.com/culprit/culprit/internal/assemble/deliver"
 	"github.com/culprit/culprit/internal/assemble/journal"
-	"github.com/culprit/culprit/internal/diagnose"
-	"github.com/culprit/culprit/internal/memory/exchange"
-	"github.com/culprit/culprit/internal/run"
-	"github.com/culprit/culprit/internal/verdict"
 )
 
-// Assembler is safe for concurrent use between Start and Shutdown. ReadLogs and Usage are safe at any time.
+// Assembler is safe for concurrent use between Start and Shutdown. Usage is safe at any time.
 type Assembler struct {
 	Settings
 	buffer  *buffer
@@ -46,7 +44,7 @@ func New(settings Settings) *Assembler {
 // Start takes over client, which may be nil, and recovers the spans in it. The next consumer must be running.
 func (a *Assembler) Start(ctx context.Context, client storage.Client) error {
 	if client != nil {
-		if err := a.replay(ctx, client); err != nil {
+		if err := a.reopen(ctx, client); err != nil {
 			return errors.Join(err, client.Close(ctx))
 		}
 	}
@@ -86,7 +84,7 @@ func (a *Assembler) drain(ctx context.Context) error {
 	}
 	if left > 0 {
 		a.Monitor.Dropped(left)
-		return fmt.Errorf("lost %d held spans that the next consumer did not take; set storage to keep them", left)
+		return fmt.Errorf("lost %d held spans that the next consumer did not take; add a storage extension to keep them", left)
 	}
 	return nil
 }
@@ -103,65 +101,11 @@ func (a *Assembler) keepTime() {
 		select {
 		case <-ticker.C:
 			a.outbox.Flush()
-			a.buffer.expire(time.Now())
+			a.unjournal(a.buffer.expire(time.Now()))
 		case <-a.stop:
 			return
 		}
 	}
-}
-
-func (a *Assembler) work() {
-	for j, ok := a.buffer.nextJob(); ok; j, ok = a.buffer.nextJob() {
-		e := j.entry
-		shipment := &deliver.Shipment{Tenant: e.key.tenant, Parcels: j.held.parcels, Records: j.held.records}
-		began := time.Now()
-		if s := e.reading.snapshot(a, e.key); s.run != nil {
-			a.survive(e.key.trace, func() { shipment.Verdict = a.decide(j, s) })
-			shipment.OnSpan, shipment.Parent = s.run.HasSpan, s.parent
-			a.Monitor.Diagnosed(time.Since(began))
-		}
-		more := a.buffer.endJob(j, e.reading.conclude(shipment.Verdict), shipment.Size(), shipment.SpanCount())
-		if shipment.Verdict != nil || len(shipment.Parcels) > 0 {
-			a.outbox.Put(shipment)
-		}
-		if !more {
-			a.outbox.Flush()
-		}
-	}
-}
-
-// decide returns the verdict to send, or nil if it says nothing new.
-func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
-	r := s.run.Following(a.otherTurns(j.entry, s.run)) // A copy, so it is ours to mark.
-	// A run that was once seen to its end does not become partial because we did not wait after a straggler.
-	seenWhole := s.previous != nil && !s.previous.Partial && r.Ended
-	r.Partial = j.cut != "" && !seenWhole
-	j.addOpinion(r, s.previous)
-	fresh, detail := a.examine(r)
-	next, changed := fresh.After(s.previous)
-	if a.Memory != nil {
-		// An unchanged verdict may have come on the spans from another Collector, so the memory hears of it too.
-		finished := exchange.NewFinished(string(j.entry.key.tenant), r, next, detail)
-		finished.RunBytes = s.size
-		a.Memory.Advise(&finished).AddTo(&next)
-		a.Memory.Remember(finished)
-	}
-	if !changed {
-		return nil
-	}
-	a.Monitor.Decided(&next)
-	a.consult(j.entry, r, s.size, &next)
-	if len(next.Skipped) > 0 {
-		a.Monitor.LimitHit(LimitContent)
-	}
-	return &next
-}
-
-func (a *Assembler) examine(r *run.Run) (verdict.Verdict, diagnose.Detail) {
-	if a.Memory == nil {
-		return a.Diagnose(r), diagnose.Detail{}
-	}
-	return a.Examine(r)
 }
 
 // survive runs work on untrusted content, and reports whether it came through without a panic.
@@ -182,7 +126,7 @@ func (a *Assembler) survive(id pcommon.TraceID, work func()) (ok bool) {
 	return true
 }
 
-func (a *Assembler) delivered(shipments []*deliver.Shipment) {
+func (a *Assembler) delivered(tenant deliver.Tenant, shipments []*deliver.Shipment) {
 	var (
 		records     []journal.ID
 		size, spans int
@@ -193,7 +137,7 @@ func (a *Assembler) delivered(shipments []*deliver.Shipment) {
 		spans += shipment.SpanCount()
 	}
 	a.unjournal(records)
-	a.buffer.delivered(size, spans)
+	a.buffer.delivered(tenant, size, spans)
 }
 
 func (a *Assembler) retried(cause error) {

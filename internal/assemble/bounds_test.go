@@ -121,19 +121,12 @@ func TestLargeResourceIsNotMultipliedPastTheBuffer(t *testing.T) {
 	})
 }
 
-func TestCachesHaveAFixedSize(t *testing.T) {
+func TestCacheOfPassedSpansHasAFixedSize(t *testing.T) {
 	var passed passedSpans
-	var decided decidedTraces
-	const spans, traces = 100, 3 * decidedHalf
+	const spans = 100
 	for i := range spans {
 		passed.add(key{trace: ct.TraceID(i)}, passedSpan{size: passedHalfBytes / 10})
 	}
 	assert.Empty(t, passed.take(key{trace: ct.TraceID(spans - 21)}))
 	assert.Len(t, passed.take(key{trace: ct.TraceID(spans - 20)}), 1)
-	for i := range traces {
-		decided.add(key{trace: ct.TraceID(i)})
-	}
-	assert.False(t, decided.has(key{trace: ct.TraceID(decidedHalf - 1)}))
-	assert.True(t, decided.has(key{trace: ct.TraceID(decidedHalf)}))
-	assert.False(t, decided.has(key{tenant: "other", trace: ct.TraceID(decidedHalf)}))
 }

@@ -1,6 +1,10 @@
 package assemble
 
-import "container/list"
+import (
+	"container/list"
+
+	"github.com/culprit/culprit/internal/assemble/deliver"
+)
 
 func (b *buffer) openBytes() int {
 	return b.bytes[stateVisited] + b.bytes[stateUnclaimed] + b.bytes[stateOpen]
@@ -9,6 +13,23 @@ func (b *buffer) openBytes() int {
 func (b *buffer) keptBytes() int    { return b.openBytes() + b.bytes[stateFinished] }
 func (b *buffer) leavingBytes() int { return b.bytes[stateClosing] + b.outbound }
 func (b *buffer) full() bool        { return b.keptBytes()+b.leavingBytes() >= b.maxBytes }
+
+// hasRoom also refuses a tenant whose backlog is as large as the room that is left. So one whose export is stuck
+// stops short of filling the buffer, and so does the next.
+func (b *buffer) hasRoom(tenant deliver.Tenant) bool {
+	return !b.full() && b.backlogs[tenant] < b.maxBytes-b.openBytes()-b.leavingBytes()
+}
+
+// addOutbound counts bytes that begin to leave, or that have left if size is negative.
+func (b *buffer) addOutbound(tenant deliver.Tenant, size int) {
+	b.outbound += size
+	if tenant == "" {
+		return
+	}
+	if b.backlogs[tenant] += size; b.backlogs[tenant] == 0 {
+		delete(b.backlogs, tenant)
+	}
+}
 
 // crowded leaves a quarter of the budget to runs on their way out, so that senders are only pushed back
 // when the way out is blocked.

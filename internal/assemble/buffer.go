@@ -5,6 +5,10 @@ import (
 	"container/list"
 	"sync"
 	"time"
+
+	"github.com/culprit/culprit/internal/assemble/deliver"
+	"github.com/culprit/culprit/internal/assemble/journal"
+	"github.com/culprit/culprit/internal/recent"
 )
 
 // buffer owns every trace that we know of: when it completes, what it costs and when it is forgotten.
@@ -22,11 +26,19 @@ type buffer struct {
 	unclaimed list.List // likewise
 	turns     map[conversation][]*entry
 	passed    passedSpans
-	decided   decidedTraces
+	// decided are the latest traces whose verdict is final, so that a straggler does not open them again.
+	decided recent.Set
+	// spent are the journal's records of forgotten entries.
+	spent []journal.ID
+	// grace is added to every wait once we know of an appending processor before us, in this Collector or another.
+	// Its verdict then arrives in time, and we do not give it again.
+	grace time.Duration
 
 	bytes [stateCount]int
 	// outbound is the size of the shipments that have not been taken yet, and outboundSpans their held spans.
 	outbound, outboundSpans int
+	// backlogs is each tenant's part of outbound. It is empty when tenants are not told apart.
+	backlogs map[deliver.Tenant]int
 	// room is closed when the buffer is no longer full. It is nil while nobody waits.
 	room    chan struct{}
 	waiters int
@@ -51,7 +63,8 @@ type job struct {
 func newBuffer(s *Settings) *buffer {
 	b := &buffer{
 		timing: s.Timing, maxBytes: s.MaxBytes, hold: s.Hold, monitor: s.Monitor,
-		entries: map[key]*entry{}, turns: map[conversation][]*entry{},
+		entries: map[key]*entry{}, turns: map[conversation][]*entry{}, backlogs: map[deliver.Tenant]int{},
+		decided: recent.Set{Half: decidedHalf},
 	}
 	b.work = sync.NewCond(&b.mu)
 	return b
@@ -81,7 +94,7 @@ func (b *buffer) place(e *entry, now time.Time) {
 		}
 		b.move(e, stateOpen)
 		e.deadline = e.quietAt(b.timing)
-		if oldAt := e.opened.Add(b.timing.MaxAge + e.grace); oldAt.Before(e.deadline) {
+		if oldAt := e.opened.Add(b.timing.MaxAge); oldAt.Before(e.deadline) {
 			e.deadline = oldAt
 		}
 		heap.Push(&b.open, e)
@@ -109,7 +122,7 @@ func (b *buffer) complete(e *entry, cut Cut) {
 		b.monitor.ReleasedEarly(cut)
 	}
 	b.jobs = append(b.jobs, job{entry: e, held: e.held, cut: cut, hasNews: e.hasNews, answer: e.answer})
-	b.outbound += e.held.size
+	b.addOutbound(e.key.tenant, e.held.size)
 	e.held, e.answer, e.hasNews, e.released = held{}, nil, false, true
 	b.move(e, stateClosing)
 	b.busy++
@@ -121,16 +134,17 @@ func (b *buffer) forget(e *entry) {
 	b.bytes[stateVisited] -= e.counted
 	delete(b.entries, e.key)
 	b.dropTurn(e)
-	if e.released && b.decided.add(e.key) {
+	b.spent, e.held = append(b.spent, e.held.records...), held{}
+	if e.released && b.decided.Add(e.key.hash()) {
 		b.monitor.LimitHit(LimitDecidedTraces)
 	}
 }
 
-// expire completes the runs and ends the late windows that are due.
-func (b *buffer) expire(now time.Time) {
+// expire completes the runs and ends the late windows that are due. It returns the records that are of no more use.
+func (b *buffer) expire(now time.Time) (spent []journal.ID) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for len(b.open) > 0 && !b.open[0].deadline.After(now) {
+	for len(b.open) > 0 && !b.open[0].deadline.Add(b.grace).After(now) {
 		switch e := b.open[0]; {
 		case e.quietAt(b.timing).After(e.deadline):
 			b.complete(e, CutMaxAge)
@@ -148,6 +162,8 @@ func (b *buffer) expire(now time.Time) {
 		}
 	}
 	b.trim()
+	spent, b.spent = b.spent, nil
+	return spent
 }
 
 func oldest(entries *list.List) *entry {
@@ -179,7 +195,7 @@ func (b *buffer) endJob(j job, after summary, size, spans int) (more bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.busy--
-	b.outbound += size - j.held.size
+	b.addOutbound(j.entry.key.tenant, size-j.held.size)
 	b.outboundSpans += spans
 	b.update(j.entry, after)
 	b.place(j.entry, time.Now())
@@ -196,10 +212,10 @@ func (b *buffer) update(e *entry, s summary) {
 }
 
 // delivered frees what shipments took.
-func (b *buffer) delivered(size, spans int) {
+func (b *buffer) delivered(tenant deliver.Tenant, size, spans int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.outbound -= size
+	b.addOutbound(tenant, -size)
 	b.outboundSpans -= spans
 	b.trim()
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	ct "github.com/culprit/culprit/internal/collectortest"
 	"github.com/culprit/culprit/internal/verdict"
@@ -245,4 +247,27 @@ func TestTwoProcessorsInARowGiveOneVerdict(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestProcessorInAnotherCollectorIsNoticedByItsFirstVerdict(t *testing.T) {
+	inBothModes(t, func(t *testing.T, second *rig) {
+		first := newRig(t, false)
+		network, err := consumer.NewTraces(func(_ context.Context, traces ptrace.Traces) error {
+			if len(slices.Collect(verdict.All(traces))) > 0 {
+				time.Sleep(time.Second)
+			}
+			return second.try(t.Context(), ct.Spans(traces)...)
+		})
+		require.NoError(t, err)
+		first.Next = network
+		second.start()
+		first.start()
+		for n := range 10 {
+			first.send(ct.FailedRun(n)...)
+			pass(2 * time.Second)
+		}
+		second.settle()
+		assert.Equal(t, 10, first.counts.of("decided"))
+		assert.Equal(t, 1, second.counts.of("decided"))
+	})
 }

@@ -2,6 +2,7 @@ package assemble
 
 import (
 	"container/list"
+	"hash/maphash"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -11,13 +12,21 @@ import (
 	"github.com/culprit/culprit/internal/assemble/parcel"
 )
 
-// entryBytes stands for an entry itself and its places in the buffer's indexes.
-const entryBytes = 640
+const (
+	// entryBytes stands for an entry itself and its places in the buffer's indexes.
+	entryBytes = 640
+	// decidedHalf is how many traces with a final verdict are sure to be remembered.
+	decidedHalf = 128 << 10
+)
 
 type key struct {
 	tenant deliver.Tenant
 	trace  pcommon.TraceID
 }
+
+var keySeed = maphash.MakeSeed()
+
+func (k key) hash() uint64 { return maphash.Comparable(keySeed, k) }
 
 // state says where an entry is in the buffer.
 type state int
@@ -36,7 +45,7 @@ const (
 	stateCount
 )
 
-// held is spans that wait for their verdict.
+// held is spans that wait for their verdict, and their run's records in the journal.
 type held struct {
 	parcels []parcel.Parcel
 	records []journal.ID
@@ -73,8 +82,6 @@ type entry struct {
 	asked bool
 
 	opened, lastSeen time.Time
-	// grace is added to its waits when another of our processors, earlier in the pipeline, is about to give a verdict.
-	grace time.Duration
 	// deadline is when an open entry completes, or a finished or unclaimed one is forgotten.
 	deadline time.Time
 
@@ -91,7 +98,7 @@ func (e *entry) quietAt(t Timing) time.Time {
 	if e.summary.hasRoot {
 		wait = min(wait, t.RootWait)
 	}
-	return e.lastSeen.Add(wait + e.grace)
+	return e.lastSeen.Add(wait)
 }
 
 // byDeadline is a heap of open entries. The first is the one that would complete next.

@@ -2,7 +2,9 @@ package assemble
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -240,5 +242,93 @@ func TestSlowRunDoesNotStallOthers(t *testing.T) {
 		assert.Equal(t, ct.TraceID(2).String(), r.onlyVerdict().TraceID)
 		pass(2 * time.Minute)
 		assert.Len(t, r.settle(), 3, "what came during a diagnosis revises it")
+	})
+}
+
+func TestWhatPassedStillCountsAfterACrash(t *testing.T) {
+	steps := ct.AgentRun(1)[:3]
+	for name, send := range map[string]func(*rig){
+		"logs after spans":  func(r *rig) { r.send(ct.AgentRun(1)...); r.ReadLogs(t.Context(), failureLog(1)) },
+		"logs before spans": func(r *rig) { r.ReadLogs(t.Context(), failureLog(1)); r.send(ct.AgentRun(1)...) },
+		"root and outcome":  func(r *rig) { r.send(ct.PlainTrace(1, 1)[0], ct.LateFailure(1)); r.send(steps...) },
+		"root between logs and steps": func(r *rig) {
+			r.ReadLogs(t.Context(), failureLog(1))
+			r.send(ct.PlainTrace(1, 1)...)
+			r.send(steps...)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inHold(t, func(t *testing.T, after *rig) {
+				before := newRig(t, true).start()
+				send(before)
+				passed := before.got.Spans()
+				after.disk = before.disk.Clone()
+				after.start()
+				pass(timing.RootWait)
+				assert.Equal(t, verdict.OutcomeFailed, after.onlyVerdict().Outcome)
+				assert.Equal(t, before.settle(), after.settle())
+				assert.Equal(t, before.got.Spans()-passed, after.got.Spans(), "what passed is not sent again")
+			})
+		})
+	}
+}
+
+func TestRunReleasedEarlyDoesNotWaitAgainAfterACrash(t *testing.T) {
+	inHold(t, func(t *testing.T, after *rig) {
+		before := newRig(t, true)
+		before.MaxAge = time.Second
+		before.start().failWith(errDown)
+		before.send(ct.AgentRun(1)[:2]...)
+		pass(2 * time.Second)
+		after.disk = before.disk.Clone()
+		after.start()
+		pass(0)
+		assert.True(t, after.onlyVerdict().Partial)
+		before.refuseWith(nil)
+		assert.Equal(t, before.settle(), after.settle())
+	})
+}
+
+func TestJournalOfFormat1Opens(t *testing.T) {
+	stored, err := os.ReadFile("testdata/journal-1.json")
+	require.NoError(t, err)
+	var values map[string][]byte
+	require.NoError(t, json.Unmarshal(stored, &values))
+	inHold(t, func(t *testing.T, r *rig) {
+		for key, value := range values {
+			require.NoError(t, r.disk.Set(t.Context(), key, value))
+		}
+		r.start().settle()
+		assert.Equal(t, verdict.OutcomeFailed, r.onlyVerdict().Outcome)
+		assert.Equal(t, 4, r.got.Spans())
+	})
+}
+
+func TestStuckTenantsDoNotHoldUpAnother(t *testing.T) {
+	inBothModes(t, func(t *testing.T, r *rig) {
+		r.MetadataKeys, r.MaxBytes = []string{"tenant"}, 2<<20
+		unblock := make(chan struct{})
+		r.start().refuseWith(func(ctx context.Context, traces ptrace.Traces) error {
+			if deliver.TenantOf(ctx, r.MetadataKeys) != "tenant=well" && len(slices.Collect(verdict.All(traces))) > 0 {
+				<-unblock
+			}
+			return nil
+		})
+		runs := 0
+		for _, stuck := range []string{"a", "b"} {
+			for ; r.try(asTenant(stuck), ct.AgentRun(runs)...) == nil; runs++ {
+				require.Less(t, runs, 10_000)
+				pass(0)
+			}
+			pass(timing.RootWait)
+		}
+		for range 20 {
+			require.NoError(t, r.try(asTenant("well"), ct.AgentRun(runs)...))
+			runs++
+			pass(timing.RootWait)
+		}
+		assert.Len(t, r.got.Verdicts(), 20)
+		close(unblock)
+		assert.Len(t, r.settle(), runs)
 	})
 }

@@ -12,8 +12,7 @@ import (
 	"github.com/culprit/culprit/internal/dialect"
 )
 
-// graceKey marks the context of spans that pass ahead of their verdict. A second processor in the pipeline
-// waits that much longer, finds the verdict, and does not give it again.
+// graceKey marks the context of spans that pass ahead of their verdict, for a second processor in the pipeline.
 type graceKey struct{}
 
 // ConsumeTraces passes spans on or holds them. When it returns nil, every span is with the next consumer or held.
@@ -30,17 +29,13 @@ func (a *Assembler) ConsumeTraces(ctx context.Context, traces ptrace.Traces) err
 		return a.Next.ConsumeTraces(ctx, traces)
 	}
 
-	a.read(visits)
-	a.warn(visits)
-	heldTraces := a.hold(ctx, in.tenant, visits)
-	a.buffer.commit(visits)
-	if len(heldTraces) > 0 {
+	if heldTraces := a.takeIn(ctx, in.tenant, visits); len(heldTraces) > 0 {
 		removeTraces(traces, heldTraces)
 		if traces.ResourceSpans().Len() == 0 {
 			return nil
 		}
 	}
-	return a.Next.ConsumeTraces(context.WithValue(ctx, graceKey{}, in.grace+a.RootWait+time.Second), traces)
+	return a.Next.ConsumeTraces(context.WithValue(ctx, graceKey{}, in.grace+a.grace()), traces)
 }
 
 // survey finds the traces that have an agent span, and copies the roots and errors of the others.
@@ -94,15 +89,18 @@ func (a *Assembler) ReadLogs(ctx context.Context, logs plog.Logs) {
 	if len(visits) == 0 {
 		return
 	}
-	visits = a.buffer.admitLogs(deliver.TenantOf(ctx, a.MetadataKeys), visits)
-	a.read(visits)
-	a.buffer.commit(visits)
+	tenant := deliver.TenantOf(ctx, a.MetadataKeys)
+	a.takeIn(ctx, tenant, a.buffer.admitLogs(tenant, visits))
 }
 
-func (a *Assembler) read(visits []*visit) {
+// takeIn sees admitted visits through to their commit, and returns the traces whose spans are now held.
+func (a *Assembler) takeIn(ctx context.Context, tenant deliver.Tenant, visits []*visit) map[pcommon.TraceID]bool {
+	defer a.buffer.commit(visits)
 	for _, v := range visits {
-		v.added, v.summary = v.entry.reading.add(a, v.entry.key, v)
+		a.read(v)
+		a.warn(v.entry)
 	}
+	return a.hold(ctx, tenant, visits)
 }
 
 // removeTraces takes the spans of the given traces out of a batch, and the scopes and resources left empty.

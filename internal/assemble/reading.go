@@ -37,15 +37,16 @@ type summary struct {
 	conversation conversation
 }
 
-// add reads what a request brought, and reports whether any of it was new.
-func (r *reading) add(a *Assembler, k key, v *visit) (added bool, after summary) {
+// read adds what a visit brought to its entry's trace, and notes in the visit what came of it.
+func (a *Assembler) read(v *visit) {
+	r, k, added := &v.entry.reading, v.entry.key, false
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.guard(a, k, func() {
+	a.guard(v.entry, func() {
 		if r.trace == nil {
 			r.trace = a.Reader.NewTrace(k.trace)
 		}
-		r.watch(a, k, v)
+		a.watch(v)
 		for _, spans := range [][]dialect.Span{v.passed, v.spans} {
 			for _, span := range spans {
 				added = r.trace.AddSpan(span) || added
@@ -63,7 +64,7 @@ func (r *reading) add(a *Assembler, k key, v *visit) (added bool, after summary)
 			r.build(k)
 		}
 	})
-	return added || r.broken, r.summarize()
+	v.added, v.summary = added || r.broken, r.summarize()
 }
 
 // snapshot is the run as it stands, with what its verdict needs from the trace.
@@ -75,11 +76,12 @@ type snapshot struct {
 }
 
 // snapshot has no run when there is nothing to diagnose.
-func (r *reading) snapshot(a *Assembler, k key) (s snapshot) {
+func (a *Assembler) snapshot(e *entry) (s snapshot) {
+	r := &e.reading
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.guard(a, k, func() {
-		built := r.build(k)
+	a.guard(e, func() {
+		built := r.build(e.key)
 		if built == nil {
 			return
 		}
@@ -103,10 +105,10 @@ func (r *reading) conclude(sent *verdict.Verdict) summary {
 }
 
 // asTurn is the run as it stands, for another turn's diagnosis. It may be nil.
-func (r *reading) asTurn(a *Assembler, k key) (turn *run.Run) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.guard(a, k, func() { turn = r.build(k) })
+func (a *Assembler) asTurn(e *entry) (turn *run.Run) {
+	e.reading.mu.Lock()
+	defer e.reading.mu.Unlock()
+	a.guard(e, func() { turn = e.reading.build(e.key) })
 	return turn
 }
 
@@ -121,8 +123,9 @@ func (r *reading) build(k key) *run.Run {
 	return built
 }
 
-func (r *reading) guard(a *Assembler, k key, work func()) {
-	if !r.broken && !a.survive(k.trace, work) {
+// guard runs work on a reading that is locked, unless an earlier panic has broken it.
+func (a *Assembler) guard(e *entry, work func()) {
+	if r := &e.reading; !r.broken && !a.survive(e.key.trace, work) {
 		r.broken, r.trace, r.turn = true, nil, nil
 	}
 }

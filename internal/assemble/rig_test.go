@@ -143,6 +143,7 @@ func (r *rig) settle() []verdict.Verdict {
 	r.buffer.mu.Lock()
 	assert.Empty(r.t, r.buffer.entries)
 	assert.Empty(r.t, r.buffer.turns)
+	assert.Empty(r.t, r.buffer.backlogs)
 	r.buffer.mu.Unlock()
 	if r.disk != nil {
 		assert.Empty(r.t, r.disk.Records())

@@ -44,6 +44,9 @@ type Timing struct {
 	RootWait, IdleTimeout, MaxAge, LateWindow time.Duration
 }
 
+// grace is how much longer than us a processor after us must wait, to find our verdict.
+func (t Timing) grace() time.Duration { return t.RootWait + time.Second }
+
 // Cut is why we ended a run that had not ended by itself. It is empty for one that had.
 type Cut string
 

@@ -66,7 +66,7 @@ func (a *Assembler) otherTurns(e *entry, r *run.Run) (turns []*run.Run) {
 		if other == e {
 			continue
 		}
-		if turn := other.reading.asTurn(a, other.key); conversationOf(other.key.tenant, turn) == c {
+		if turn := a.asTurn(other); conversationOf(other.key.tenant, turn) == c {
 			turns = append(turns, turn)
 		}
 	}

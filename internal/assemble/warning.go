@@ -15,10 +15,11 @@ type lookout struct {
 }
 
 // watch has the steps that a visit is about to add looked at. The reading is locked.
-func (r *reading) watch(a *Assembler, k key, v *visit) {
+func (a *Assembler) watch(v *visit) {
 	if a.Warner == nil || len(v.spans) == 0 {
 		return
 	}
+	r, k := &v.entry.reading, v.entry.key
 	traps := a.Warner.Traps(string(k.tenant), r.lookout.service)
 	if name, named := v.spans[0].Resource.Resource().Attributes().Get("service.name"); traps == nil && named {
 		r.lookout.service = name.AsString()
@@ -29,32 +30,31 @@ func (r *reading) watch(a *Assembler, k key, v *visit) {
 	}
 }
 
-// warn publishes the warnings that visits have earned. It does so before the request returns, so a harness that has
+// warn publishes the warnings that a run has earned. It does so before the request returns, so a harness that has
 // flushed its spans finds its warning at once.
-func (a *Assembler) warn(visits []*visit) {
+func (a *Assembler) warn(e *entry) {
 	if a.Warner == nil {
 		return
 	}
-	for _, v := range visits {
-		shipments, conversation := v.entry.reading.warnings(a, v.entry.key)
-		for _, shipment := range shipments {
-			a.Warner.Warn(exchange.Warned{Tenant: string(shipment.Tenant), Conversation: conversation, Record: *shipment.Verdict})
-			if a.WarningSpans {
-				a.buffer.send(shipment.Size())
-				a.outbox.Put(shipment)
-				a.outbox.Flush()
-			}
+	shipments, conversation := a.warnings(e)
+	for _, shipment := range shipments {
+		a.Warner.Warn(exchange.Warned{Tenant: string(shipment.Tenant), Conversation: conversation, Record: *shipment.Verdict})
+		if a.WarningSpans {
+			a.buffer.send(shipment)
+			a.outbox.Put(shipment)
+			a.outbox.Flush()
 		}
 	}
 }
 
-func (r *reading) warnings(a *Assembler, k key) (shipments []*deliver.Shipment, conversation string) {
+func (a *Assembler) warnings(e *entry) (shipments []*deliver.Shipment, conversation string) {
+	r, k := &e.reading, e.key
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.lookout.Due() {
 		return nil, ""
 	}
-	r.guard(a, k, func() {
+	a.guard(e, func() {
 		traps := a.Warner.Traps(string(k.tenant), r.lookout.service)
 		if traps == nil || r.trace.HasRoot() {
 			return
@@ -69,8 +69,8 @@ func (r *reading) warnings(a *Assembler, k key) (shipments []*deliver.Shipment, 
 }
 
 // send counts a shipment that belongs to no job.
-func (b *buffer) send(size int) {
+func (b *buffer) send(s *deliver.Shipment) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.outbound += size
+	b.addOutbound(s.Tenant, s.Size())
 }

@@ -63,6 +63,16 @@ func TestBadConfigurationStopsStartUp(t *testing.T) {
 	assert.ErrorContains(t, twice.TryStart(), "root_cause/2")
 }
 
+func TestHoldJournalsToTheCollectorsStorageUnasked(t *testing.T) {
+	s := prepare(t, "root_cause: {mode: hold, "+patient+"}")
+	s.Start()
+	s.send(ct.FailedRun(1)...)
+	s.Kill()
+	s.Start()
+	verdicts, _ := s.finish()
+	assert.Len(t, verdicts, 1)
+}
+
 func TestContentInLogRecords(t *testing.T) {
 	capture := filepath.Join(ct.Root(t), "testdata", "dialects", "openai-otel-logs", "bad-argument")
 	read := func(suffix string) tracefile.Batch {

@@ -29,7 +29,7 @@ const maxBufferMiB = min(1<<20, math.MaxInt>>21)
 type Config struct {
 	// Mode is hold when it is unset and Storage is set, and otherwise append.
 	Mode Mode `mapstructure:"mode"`
-	// Storage is the extension that keeps held spans through a crash.
+	// Storage is the extension that keeps held spans through a crash. In hold mode it defaults to the Collector's first.
 	Storage *component.ID `mapstructure:"storage"`
 	// RootWait is the silence after which a run whose root has arrived is complete.
 	RootWait time.Duration `mapstructure:"root_wait"`

@@ -6,24 +6,22 @@ import (
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/processor"
 
 	"github.com/culprit/culprit/internal/assemble"
 	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/extensions"
 	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/memory/exchange"
 )
 
 type tracesProcessor struct {
 	id        component.ID
-	storage   *component.ID
-	memory    *component.ID
+	config    *Config
 	assembler *assemble.Assembler
 	telemetry *telemetry
 	release   func()
-	judge     *component.ID
 }
 
 func newTracesProcessor(set processor.Settings, config *Config, next consumer.Traces, release func()) (*tracesProcessor, error) {
@@ -50,10 +48,7 @@ func newTracesProcessor(set processor.Settings, config *Config, next consumer.Tr
 		Monitor:      telemetry,
 		Logger:       set.Logger,
 	})
-	return &tracesProcessor{
-		id: set.ID, storage: config.Storage, judge: config.Judge, memory: config.Memory,
-		assembler: assembler, telemetry: telemetry, release: release,
-	}, nil
+	return &tracesProcessor{id: set.ID, config: config, assembler: assembler, telemetry: telemetry, release: release}, nil
 }
 
 func (p *tracesProcessor) Capabilities() consumer.Capabilities {
@@ -64,8 +59,8 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 	if err := p.telemetry.observe(p.assembler.Usage); err != nil {
 		return err
 	}
-	if p.judge != nil {
-		found, err := findExtension[judge.Judge](host, *p.judge, "a root_cause_judge extension")
+	if p.config.Judge != nil {
+		found, err := extensions.Find[judge.Judge](host, *p.config.Judge, "a root_cause_judge extension")
 		if err != nil {
 			return fmt.Errorf("judge: %w", err)
 		}
@@ -74,29 +69,28 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 	if err := p.findMemory(host); err != nil {
 		return fmt.Errorf("memory: %w", err)
 	}
-	if p.storage == nil {
-		if p.assembler.Hold {
-			p.assembler.Logger.Warn("mode is hold and storage is not set, so a crash loses the spans that are being held")
+	// The journal is read in append mode too, so that changing the mode strands no span.
+	storage := p.config.Storage
+	if storage == nil && p.assembler.Hold {
+		if storage = extensions.DefaultStorage(host); storage == nil {
+			p.assembler.Logger.Warn("mode is hold and the Collector has no storage extension, so a crash loses the spans that are being held")
 		}
+	}
+	if storage == nil {
 		return p.assembler.Start(ctx, nil)
 	}
-	// The journal is read in append mode too, so that changing the mode strands no span.
-	provider, err := findExtension[storage.Extension](host, *p.storage, "a storage extension, such as file_storage")
+	client, err := extensions.OpenStorage(ctx, host, *storage, component.KindProcessor, p.id, "")
 	if err != nil {
 		return fmt.Errorf("storage: %w", err)
-	}
-	client, err := provider.GetClient(ctx, component.KindProcessor, p.id, "")
-	if err != nil {
-		return fmt.Errorf("storage: opening %q: %w", p.storage, err)
 	}
 	return p.assembler.Start(ctx, client)
 }
 
 func (p *tracesProcessor) findMemory(host component.Host) error {
-	if p.memory == nil {
+	if p.config.Memory == nil {
 		return nil
 	}
-	memory, err := findExtension[exchange.Memory](host, *p.memory, "a root_cause_memory extension")
+	memory, err := extensions.Find[exchange.Memory](host, *p.config.Memory, "a root_cause_memory extension")
 	if err != nil {
 		return err
 	}

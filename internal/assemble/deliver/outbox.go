@@ -1,4 +1,4 @@
-// Package deliver takes released runs to the next consumer: merged into batches of a bounded size, on a fixed
+// Package deliver takes released runs to the next consumer: merged into batches of a bounded size, on a bounded
 // number of goroutines, and again and again until they are taken.
 package deliver
 
@@ -17,8 +17,10 @@ import (
 )
 
 const (
-	// Senders is the most calls that the outbox has open to the next consumer.
-	Senders = 4
+	// Senders is how many calls to the next consumer the tenants share. A tenant with none open may always make one,
+	// up to maxSenders in all, so that those whose export is stuck do not hold up the others.
+	Senders    = 4
+	maxSenders = 128
 	// Patience is how long Close goes on while the next consumer takes nothing.
 	Patience = 10 * time.Second
 
@@ -29,16 +31,15 @@ const (
 // Events tells the outbox's owner what became of its shipments. The functions are called concurrently.
 type Events struct {
 	// Done gets shipments of which every span has been taken or dropped.
-	Done func([]*Shipment)
+	Done func(Tenant, []*Shipment)
 	// Retried gets each error after which a batch will be sent again.
 	Retried func(error)
 	// Dropped gets the spans that were refused for good.
 	Dropped func(spans int, cause error)
 }
 
-// load is shipments of one tenant that should fit in one batch, or a single larger one.
+// load is shipments that should fit in one batch, or a single larger one.
 type load struct {
-	tenant    Tenant
 	shipments []*Shipment
 	bytes     int
 }
@@ -48,29 +49,22 @@ type Outbox struct {
 	next   consumer.Traces
 	events Events
 
-	mu      sync.Mutex
-	wake    *sync.Cond
-	queue   []*load
-	filling map[Tenant]*load
-	closed  bool
+	mu     sync.Mutex
+	queues map[Tenant][]*load
+	// sending counts each tenant's loads that are under way, and senders all of them.
+	sending map[Tenant]int
+	senders int
 
+	ctx      context.Context
 	cancel   context.CancelFunc
-	senders  sync.WaitGroup
+	running  sync.WaitGroup
 	progress chan struct{}
 }
 
-// Open starts the senders.
+// Open returns an empty outbox.
 func Open(next consumer.Traces, events Events) *Outbox {
-	ctx, cancel := context.WithCancel(context.Background())
-	o := &Outbox{next: next, events: events, filling: map[Tenant]*load{}, cancel: cancel, progress: make(chan struct{}, 1)}
-	o.wake = sync.NewCond(&o.mu)
-	for range Senders {
-		o.senders.Go(func() {
-			for l := o.take(); l != nil && ctx.Err() == nil; l = o.take() {
-				o.deliver(l.tenant.attach(ctx), l.shipments)
-			}
-		})
-	}
+	o := &Outbox{next: next, events: events, queues: map[Tenant][]*load{}, sending: map[Tenant]int{}, progress: make(chan struct{}, 1)}
+	o.ctx, o.cancel = context.WithCancel(context.Background())
 	return o
 }
 
@@ -79,40 +73,62 @@ func (o *Outbox) Put(s *Shipment) {
 	size := s.wireSize()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	l := o.filling[s.Tenant]
-	if l != nil && l.bytes+size > MaxBatchBytes {
-		l = nil
-		o.wake.Signal()
+	if queue := o.queues[s.Tenant]; len(queue) > 0 {
+		if last := queue[len(queue)-1]; last.bytes+size <= MaxBatchBytes {
+			last.shipments, last.bytes = append(last.shipments, s), last.bytes+size
+			return
+		}
+		o.dispatch()
 	}
-	if l == nil {
-		l = &load{tenant: s.Tenant}
-		o.filling[s.Tenant] = l
-		o.queue = append(o.queue, l)
-	}
-	l.shipments = append(l.shipments, s)
-	l.bytes += size
+	o.queues[s.Tenant] = append(o.queues[s.Tenant], &load{[]*Shipment{s}, size})
 }
 
 // Flush sends all that is queued, without waiting for it to be taken.
 func (o *Outbox) Flush() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if len(o.queue) > 0 {
-		o.wake.Broadcast()
+	o.dispatch()
+}
+
+// dispatch starts a sender for each load that may have one. The map's random order gives each tenant its turn.
+func (o *Outbox) dispatch() {
+	for tenant, queue := range o.queues {
+		if o.senders == maxSenders || o.ctx.Err() != nil {
+			return
+		}
+		for len(queue) > 0 && (o.senders < Senders || o.sending[tenant] == 0) {
+			next := queue[0]
+			queue[0], queue = nil, queue[1:]
+			o.senders++
+			o.sending[tenant]++
+			o.running.Go(func() {
+				o.deliver(tenant, next.shipments)
+				o.finish(tenant)
+			})
+		}
+		if o.queues[tenant] = queue; len(queue) == 0 {
+			delete(o.queues, tenant)
+		}
 	}
+}
+
+func (o *Outbox) finish(tenant Tenant) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.senders--
+	if o.sending[tenant]--; o.sending[tenant] == 0 {
+		delete(o.sending, tenant)
+	}
+	o.dispatch()
 }
 
 // Close sends what is queued. It gives up when ctx ends or when nothing has been taken for Patience;
 // what is left is never reported as done.
 func (o *Outbox) Close(ctx context.Context) {
-	o.mu.Lock()
-	o.closed = true
-	o.wake.Broadcast()
-	o.mu.Unlock()
-
+	o.Flush()
 	stopped := make(chan struct{})
 	go func() {
-		o.senders.Wait()
+		o.running.Wait()
 		close(stopped)
 	}()
 	for draining := true; draining; {
@@ -133,25 +149,8 @@ func (o *Outbox) Close(ctx context.Context) {
 	}
 }
 
-func (o *Outbox) take() *load {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	for len(o.queue) == 0 {
-		if o.closed {
-			return nil
-		}
-		o.wake.Wait()
-	}
-	l := o.queue[0]
-	o.queue[0], o.queue = nil, o.queue[1:]
-	if o.filling[l.tenant] == l {
-		delete(o.filling, l.tenant)
-	}
-	return l
-}
-
-func (o *Outbox) deliver(ctx context.Context, shipments []*Shipment) {
-	current := newBatch()
+func (o *Outbox) deliver(tenant Tenant, shipments []*Shipment) {
+	ctx, current := tenant.attach(o.ctx), newBatch()
 	for _, shipment := range shipments {
 		unsent := shipment.SpanCount()
 		err := shipment.unpack(func(envelope parcel.Envelope, span ptrace.Span) error {
@@ -174,7 +173,7 @@ func (o *Outbox) deliver(ctx context.Context, shipments []*Shipment) {
 		}
 	}
 	if o.send(ctx, current) == nil {
-		o.events.Done(shipments)
+		o.events.Done(tenant, shipments)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,10 +26,12 @@ func open(t *testing.T, client storage.Client) (*Journal, Recovery) {
 	return j, recovery
 }
 
+func held(data string) Item { return Item{Held, []byte(data)} }
+
 func write(t *testing.T, j *Journal, tenant string, items ...string) ID {
-	var data [][]byte
+	var data []Item
 	for _, item := range items {
-		data = append(data, []byte(item))
+		data = append(data, held(item))
 	}
 	first, err := j.Append(t.Context(), tenant, data)
 	require.NoError(t, err)
@@ -48,10 +51,10 @@ func TestRecordsStayUntilRemoved(t *testing.T) {
 		last := write(t, j, "", "last")
 
 		j, recovery = open(t, client)
-		want := []Record{{first + 1, "a=1", []byte("two")}, {last, "", []byte("last")}}
+		want := []Record{{first + 1, "a=1", held("two")}, {last, "", held("last")}}
 		assert.Equal(t, want, recovery.Records)
 
-		want = append(want, Record{write(t, j, "", "after"), "", []byte("after")})
+		want = append(want, Record{write(t, j, "", "after"), "", held("after")})
 		_, recovery = open(t, client)
 		assert.Equal(t, want, recovery.Records, "a second crash loses nothing of the first")
 	})
@@ -70,7 +73,7 @@ func TestBoundsFollowTheOldestRecord(t *testing.T) {
 }
 
 func TestDamageCostsOnlyItsRecord(t *testing.T) {
-	good := encodeRecord("tenant", []byte("payload"))
+	good := encodeRecord("tenant", held("payload"))
 	damaged := [][]byte{make([]byte, len(good))}
 	for i := range good {
 		flipped := append([]byte{}, good...)
@@ -93,13 +96,13 @@ func TestAnotherVersionIsLeftAlone(t *testing.T) {
 	eachStorage(t, func(t *testing.T, disk *journaltest.Storage, client storage.Client) {
 		j, _ := open(t, client)
 		id := write(t, j, "", "x")
-		value := encodeRecord("", []byte("x"))
+		value := encodeRecord("", held("x"))
 		value[4] = Version + 1
 		binary.BigEndian.PutUint32(value, crc32.Checksum(value[4:], castagnoli))
 		require.NoError(t, client.Set(t.Context(), id.key(), value))
 
 		_, _, err := Open(t.Context(), client)
-		require.ErrorContains(t, err, "it has version 2 and this build reads version 1")
+		require.ErrorContains(t, err, "it has version 3 and this build reads up to version 2")
 		assert.Len(t, disk.Records(), 1)
 	})
 }
@@ -115,15 +118,48 @@ func TestFailedDeletionIsMadeUpFor(t *testing.T) {
 	assert.Empty(t, disk.Records())
 }
 
+func TestRemovedRecordsNeverOutweighTheLiveOnes(t *testing.T) {
+	eachStorage(t, func(t *testing.T, disk *journaltest.Storage, client storage.Client) {
+		const live = 10
+		j, _ := open(t, client)
+		var ids []ID
+		for i := range 200 {
+			if ids = append(ids, write(t, j, "", strings.Repeat("x", 1000))); len(ids) > live {
+				require.NoError(t, j.Remove(t.Context(), ids[:1]))
+				ids = ids[1:]
+			}
+			if i%7 == 0 {
+				var recovery Recovery
+				j, recovery = open(t, client)
+				require.Len(t, recovery.Records, len(ids))
+				require.Equal(t, ids[0], recovery.Records[0].ID)
+			}
+			require.LessOrEqual(t, len(disk.Records()), 3*live, "the live, as many dead, and their tombstones")
+		}
+		require.NoError(t, j.Close(t.Context()))
+		assert.Len(t, disk.Records(), live)
+	})
+}
+
+func TestDeferredRecordGoesWithTheNextWrite(t *testing.T) {
+	disk := &journaltest.Storage{}
+	j, _ := open(t, disk)
+	id := j.Defer("a=1", Item{Cut, []byte("why")})
+	assert.Empty(t, disk.Records())
+	require.NoError(t, j.Remove(t.Context(), nil))
+	_, recovery := open(t, disk)
+	assert.Equal(t, []Record{{id, "a=1", Item{Cut, []byte("why")}}}, recovery.Records)
+}
+
 func TestStoredFormat(t *testing.T) {
 	assert.Equal(t, "spans/00000000000000ff", ID(255).key())
-	value := encodeRecord("a=b", []byte("xy"))
-	assert.Equal(t, "\x01\x03a=bxy", string(value[4:]))
+	value := encodeRecord("a=b", Item{Logs, []byte("xy")})
+	assert.Equal(t, "\x02\x02\x03a=bxy", string(value[4:]))
 	assert.Equal(t, crc32.Checksum(value[4:], crc32.MakeTable(crc32.Castagnoli)), binary.BigEndian.Uint32(value))
 }
 
 func FuzzDecodeRecord(f *testing.F) {
-	f.Add([]byte("\x03a=bxy"))
+	f.Add([]byte("\x00\x03a=bxy"))
 	f.Add([]byte("\xff\xff"))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		record, err := decodeRecord(1, seal(append(make([]byte, headerBytes), body...)))
@@ -131,7 +167,7 @@ func FuzzDecodeRecord(f *testing.F) {
 			require.ErrorIs(t, err, errCorrupt)
 			return
 		}
-		again, err := decodeRecord(1, encodeRecord(record.Tenant, record.Data))
+		again, err := decodeRecord(1, encodeRecord(record.Tenant, record.Item))
 		require.NoError(t, err)
 		assert.Equal(t, record, again)
 	})

@@ -11,13 +11,15 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 )
 
-// Version is that of the stored format, which docs/operations.md specifies.
-const Version = 1
+// Version is that of the stored format, which docs/operations.md specifies. Version 1 had only Held records.
+const Version = 2
 
 const (
 	recordPrefix = "spans/"
 	boundsKey    = "bounds"
-	headerBytes  = 5 // a checksum and a version
+	versionAt    = 4 // after the checksum
+	headerBytes  = versionAt + 1
+	idBytes      = 8
 )
 
 var (
@@ -39,16 +41,39 @@ func parseKey(key string) (ID, bool) {
 	return ID(id), found && err == nil
 }
 
+// Kind says what a record holds. The values are stored.
+type Kind byte
+
+// The kinds.
+const (
+	// Held is a parcel of spans that must be delivered.
+	Held Kind = iota
+	// Passed is a parcel of spans that have left already, and bear on a verdict that is still to come.
+	Passed
+	// Logs is log records that do so.
+	Logs
+	// Cut is the trace id of a run that was released early, and the reason.
+	Cut
+	// tombstone lists records that have been removed.
+	tombstone
+)
+
+// Item is what is stored.
+type Item struct {
+	Kind Kind
+	Data []byte
+}
+
 // Record is one entry of the journal.
 type Record struct {
 	ID     ID
 	Tenant string
-	Data   []byte
+	Item
 }
 
-func encodeRecord(tenant string, data []byte) []byte {
-	value := make([]byte, headerBytes, headerBytes+binary.MaxVarintLen32+len(tenant)+len(data))
-	return seal(append(protowire.AppendString(value, tenant), data...))
+func encodeRecord(tenant string, item Item) []byte {
+	value := make([]byte, headerBytes, headerBytes+1+binary.MaxVarintLen32+len(tenant)+len(item.Data))
+	return seal(append(protowire.AppendString(append(value, byte(item.Kind)), tenant), item.Data...))
 }
 
 func decodeRecord(id ID, value []byte) (Record, error) {
@@ -56,11 +81,30 @@ func decodeRecord(id ID, value []byte) (Record, error) {
 	if err != nil {
 		return Record{}, err
 	}
+	kind := Held
+	if value[versionAt] > 1 && len(body) > 0 {
+		kind, body = Kind(body[0]), body[1:]
+	}
 	tenant, end := protowire.ConsumeString(body)
-	if end < 0 {
+	if end < 0 || kind > tombstone {
 		return Record{}, errCorrupt
 	}
-	return Record{ID: id, Tenant: tenant, Data: body[end:]}, nil
+	return Record{id, tenant, Item{kind, body[end:]}}, nil
+}
+
+func encodeTombstone(ids []ID) []byte {
+	data := make([]byte, 0, idBytes*len(ids))
+	for _, id := range ids {
+		data = binary.BigEndian.AppendUint64(data, uint64(id))
+	}
+	return encodeRecord("", Item{tombstone, data})
+}
+
+func decodeTombstone(data []byte) (ids []ID) {
+	for ; len(data) >= idBytes; data = data[idBytes:] {
+		ids = append(ids, ID(binary.BigEndian.Uint64(data)))
+	}
+	return ids
 }
 
 // bounds enclose the ids in use, for storage that cannot list its keys.
@@ -76,26 +120,26 @@ func decodeBounds(value []byte) (bounds, error) {
 	if err != nil {
 		return bounds{}, err
 	}
-	if len(body) != 16 {
+	if len(body) != 2*idBytes {
 		return bounds{}, errCorrupt
 	}
-	return bounds{first: ID(binary.BigEndian.Uint64(body)), next: ID(binary.BigEndian.Uint64(body[8:]))}, nil
+	return bounds{first: ID(binary.BigEndian.Uint64(body)), next: ID(binary.BigEndian.Uint64(body[idBytes:]))}, nil
 }
 
 // seal fills in the header. The checksum covers the version, so damage is never taken for a newer format.
 func seal(value []byte) []byte {
-	value[4] = Version
-	binary.BigEndian.PutUint32(value, crc32.Checksum(value[4:], castagnoli))
+	value[versionAt] = Version
+	binary.BigEndian.PutUint32(value, crc32.Checksum(value[versionAt:], castagnoli))
 	return value
 }
 
 func unseal(value []byte) ([]byte, error) {
-	if len(value) < headerBytes || binary.BigEndian.Uint32(value) != crc32.Checksum(value[4:], castagnoli) {
+	if len(value) < headerBytes || binary.BigEndian.Uint32(value) != crc32.Checksum(value[versionAt:], castagnoli) {
 		return nil, errCorrupt
 	}
-	if value[4] != Version {
-		return nil, fmt.Errorf("%w: it has version %d and this build reads version %d; "+
-			"start and stop the build that wrote it, which empties it", errVersion, value[4], Version)
+	if value[versionAt] > Version {
+		return nil, fmt.Errorf("%w: it has version %d and this build reads up to version %d; "+
+			"start and stop the build that wrote it, which empties it", errVersion, value[versionAt], Version)
 	}
 	return value[headerBytes:], nil
 }

@@ -3,7 +3,6 @@ package parcel
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -76,15 +75,18 @@ func Pack(envelope Envelope, spans []ptrace.Span) Parcel {
 		scope.Spans().At(i).MoveTo(span)
 	}
 
+	head := protowire.AppendBytes(protowire.AppendBytes(nil, envelope.Resource), envelope.Scope)
+	packed, _ := split(compress(head, plain)) // It has just been put together.
+	packed.SpanIDs = ids
+	return packed
+}
+
+// compress returns head and then plain as a Snappy block, in a slice with no room to spare.
+func compress(head, plain []byte) []byte {
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	*buffer = s2.EncodeSnappy((*buffer)[:cap(*buffer)], plain)
-
-	data := make([]byte, 0, len(envelope.Resource)+len(envelope.Scope)+len(*buffer)+2*binary.MaxVarintLen32)
-	data = protowire.AppendBytes(protowire.AppendBytes(data, envelope.Resource), envelope.Scope)
-	packed, _ := split(append(data, *buffer...)) // It was put together on the line above.
-	packed.SpanIDs = ids
-	return packed
+	return slices.Concat(head, *buffer)
 }
 
 // Parse is the inverse of Bytes. It keeps data, and also returns the content, in one resource and one scope.

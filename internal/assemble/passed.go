@@ -1,18 +1,13 @@
 package assemble
 
 import (
-	"hash/maphash"
-
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/dialect"
 )
 
-// Both caches have two halves. When the newer is full the older is dropped, which costs nothing for each item.
-const (
-	passedHalfBytes = 4 << 20
-	decidedHalf     = 128 << 10
-)
+// The cache has two halves. When the newer is full the older is dropped, which costs nothing for each span.
+const passedHalfBytes = 4 << 20
 
 // passedSpan is a copy of a span that went by.
 type passedSpan struct {
@@ -92,28 +87,4 @@ func (c *passedSpans) take(k key) (spans []dialect.Span) {
 		delete(half.latest, k)
 	}
 	return spans
-}
-
-// decidedTraces remembers the latest traces whose verdict is final, so that a straggler does not open them again.
-type decidedTraces struct {
-	newer, older map[uint64]struct{}
-}
-
-var decidedSeed = maphash.MakeSeed()
-
-// add reports whether traces were dropped to make room.
-func (c *decidedTraces) add(k key) (dropped bool) {
-	if c.newer == nil || len(c.newer) == decidedHalf {
-		dropped = len(c.older) > 0
-		c.newer, c.older = map[uint64]struct{}{}, c.newer
-	}
-	c.newer[maphash.Comparable(decidedSeed, k)] = struct{}{}
-	return dropped
-}
-
-func (c *decidedTraces) has(k key) bool {
-	hash := maphash.Comparable(decidedSeed, k)
-	_, inNewer := c.newer[hash]
-	_, inOlder := c.older[hash]
-	return inNewer || inOlder
 }
