@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/config/configopaque"
 
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -33,6 +35,24 @@ func TestRunsWithOneProblemAreOneAlertThatEnds(t *testing.T) {
 	assert.WithinRange(t, alerts[0].StartsAt, before, time.Now())
 	assert.Equal(t, 15*time.Minute, alerts[0].EndsAt.Sub(alerts[0].StartsAt))
 	assert.NotContains(t, body, "private")
+}
+
+func TestFiringAlertIsRepeatedUntilItEnds(t *testing.T) {
+	s := serve(t)
+	to := newAlertmanager(AlertmanagerConfig{ResolveAfter: time.Hour}, newPoster(HTTPConfig{Endpoint: configopaque.String(s.URL)}, 0, componenttest.NewNopTelemetrySettings()))
+	require.NoError(t, to.start(t.Context(), componenttest.NewNopHost()))
+	defer func() { assert.NoError(t, to.shutdown(t.Context())) }()
+	require.NoError(t, to.send(t.Context(), []record{{Verdict: failed(1)}}))
+	to.resend(t.Context())
+	assert.Equal(t, s.seen()[0].body, s.await(t, 2)[1].body)
+
+	for about, firing := range to.firing {
+		firing.EndsAt = time.Now().Add(time.Second)
+		to.firing[about] = firing
+	}
+	to.resend(t.Context())
+	assert.Len(t, s.seen(), 2)
+	assert.Empty(t, to.firing)
 }
 
 const markup = "<!channel> @here <http://127.0.0.1|a> [b](http://127.0.0.1)\n\u202e\",severity=\"page"

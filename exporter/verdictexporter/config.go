@@ -52,3 +52,9 @@ func (c *Config) Validate() error {
 
 // notifiesPeople reports whether the destination is an alert rather than a record.
 func (c *Config) notifiesPeople() bool { return c.Slack.HasValue() || c.Alertmanager.HasValue() }
+
+// neverWaits reports whether a queue keeps the destination's troubles from the pipeline.
+func (c *Config) neverWaits() bool {
+	queue := c.QueueConfig.Get()
+	return queue != nil && !queue.BlockOnOverflow && !queue.WaitForResult
+}

@@ -7,7 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/confmap"
+
+	"github.com/culprit/culprit/internal/configtest"
 )
+
+func TestREADMEListsEverySetting(t *testing.T) { configtest.CheckREADME(t, NewFactory()) }
 
 func TestBadConfigNamesTheKey(t *testing.T) {
 	const slack = "slack: {endpoint: 'http://127.0.0.1/SECRET', "
@@ -31,7 +35,7 @@ func TestBadConfigNamesTheKey(t *testing.T) {
 		slack + "}\nfilter: {categories: [bad-argument]}":                 `categories: "bad-argument" is not one of [bad_argument`,
 		"alertmanager: {endpoint: 'http://127.0.0.1', resolve_after: 15}": "resolve_after must be",
 	} {
-		_, err := loadConfig(yaml)
+		_, err := configtest.Load(NewFactory(), yaml)
 		if assert.ErrorContains(t, err, want, yaml) {
 			assert.NotContains(t, err.Error(), "SECRET")
 		}
@@ -40,7 +44,7 @@ func TestBadConfigNamesTheKey(t *testing.T) {
 
 func TestPrintedConfigHidesTheEndpoint(t *testing.T) {
 	for _, name := range []string{"webhook", "slack", "alertmanager", "otlp_logs"} {
-		cfg, err := loadConfig(name + ": {endpoint: 'http://127.0.0.1/SECRET', headers: {Authorization: SECRET}}")
+		cfg, err := configtest.Load(NewFactory(), name+": {endpoint: 'http://127.0.0.1/SECRET', headers: {Authorization: SECRET}}")
 		require.NoError(t, err)
 		printed := confmap.New()
 		require.NoError(t, printed.Marshal(cfg))

@@ -42,16 +42,6 @@ func TestRepeatIsDroppedAndRevisionIsNot(t *testing.T) {
 	assert.Equal(t, linesOf(t, failed(1), revised), read(t, path))
 }
 
-func TestRecentKeysAreBounded(t *testing.T) {
-	var recent recentKeys
-	const last = 3 * minRecentKeys
-	for key := range uint64(last + 1) {
-		recent.add(keySet{key: true})
-	}
-	assert.True(t, recent.has(last-minRecentKeys))
-	assert.False(t, recent.has(last-2*minRecentKeys))
-}
-
 // heldRun is a run as hold mode releases it: large spans, one of which carries the verdict.
 func heldRun(v verdict.Verdict) ptrace.Traces {
 	traces := spansOf(v)
@@ -69,17 +59,31 @@ func heldRun(v verdict.Verdict) ptrace.Traces {
 
 func TestQueueKeepsOnlyTheVerdictAndOutlastsARestart(t *testing.T) {
 	down, up, host := serve(t, reply(http.StatusServiceUnavailable, "", "Retry-After", "600")), serve(t), &disk{}
-	e := startOn(t, host, toWebhook(down.URL)+persistent)
+	e := startOn(t, host, toWebhook(down.URL))
 	require.NoError(t, e.ConsumeTraces(t.Context(), heldRun(failed(1))))
 	e.awaitLog("Will retry")
 	e.stop()
 	assert.NotContains(t, host.contents(), "conversation")
 	assert.Less(t, len(host.contents()), 2000)
 
-	startOn(t, host, toWebhook(up.URL)+persistent)
+	startOn(t, host, toWebhook(up.URL))
 	got := up.await(t, 1)[0]
 	assert.Equal(t, linesOf(t, failed(1)), got.body)
 	assert.Equal(t, down.seen()[0].header.Get("Idempotency-Key"), got.header.Get("Idempotency-Key"))
+}
+
+func TestFullQueueDoesNotRefuseThePipelinesSpans(t *testing.T) {
+	down := reply(http.StatusServiceUnavailable, "", "Retry-After", "600")
+	e := start(t, toWebhook(serve(t, down).URL)+"\nsending_queue: {queue_size: 1}")
+	e.export(failed(1))
+	e.export(failed(2))
+	assert.Contains(t, e.logged(), "sending queue is full")
+
+	e = start(t, toWebhook(serve(t, down).URL)+"\nsending_queue: {queue_size: 1, block_on_overflow: true}")
+	e.export(failed(1))
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	assert.Error(t, e.ConsumeTraces(ended, spansOf(failed(2))), "it pushes back when told to")
 }
 
 func BenchmarkRun(b *testing.B) {

@@ -33,25 +33,8 @@ func createDefaultConfig() component.Config {
 	}
 }
 
-func createTraces(ctx context.Context, set exporter.Settings, config component.Config) (exporter.Traces, error) {
-	cfg := config.(*Config)
-	to, err := newDestination(cfg, set)
-	if err != nil {
-		return nil, err
-	}
-	out := &sender{to: to, logger: set.Logger}
-	queue, err := exporterhelper.NewTraces(ctx, set, cfg, out.push,
-		exporterhelper.WithStart(to.start),
-		exporterhelper.WithShutdown(to.shutdown),
-		exporterhelper.WithQueue(cfg.QueueConfig),
-		exporterhelper.WithRetry(cfg.RetryConfig),
-		// One batch can take many requests, so the timeout is put on each of them instead.
-		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}),
-	)
-	if err != nil {
-		return nil, err
-	}
-	return newIntake(cfg, queue, out), nil
+func createTraces(_ context.Context, set exporter.Settings, config component.Config) (exporter.Traces, error) {
+	return newExporter(*config.(*Config), set), nil
 }
 
 func newDestination(cfg *Config, set exporter.Settings) (destination, error) {

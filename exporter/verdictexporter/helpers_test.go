@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
-	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/exporter"
 	"go.opentelemetry.io/collector/exporter/exportertest"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
@@ -25,6 +24,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/culprit/culprit/exporter/verdictexporter/internal/metadata"
+	"github.com/culprit/culprit/internal/configtest"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -79,22 +79,6 @@ func linesOf(t *testing.T, verdicts ...verdict.Verdict) string {
 	return lines.String()
 }
 
-func loadConfig(yaml string) (component.Config, error) {
-	retrieved, err := confmap.NewRetrievedFromYAML([]byte(yaml))
-	if err != nil {
-		return nil, err
-	}
-	conf, err := retrieved.AsConf()
-	if err != nil {
-		return nil, err
-	}
-	cfg := createDefaultConfig()
-	if err := conf.Unmarshal(cfg); err != nil {
-		return nil, err
-	}
-	return cfg, confmap.Validate(cfg)
-}
-
 // running is a started exporter.
 type running struct {
 	exporter.Traces
@@ -104,7 +88,7 @@ type running struct {
 }
 
 func create(t testing.TB, yaml string) (exporter.Traces, *observer.ObservedLogs) {
-	cfg, err := loadConfig(yaml)
+	cfg, err := configtest.Load(NewFactory(), yaml)
 	require.NoError(t, err)
 	core, logs := observer.New(zap.DebugLevel)
 	set := exportertest.NewNopSettings(metadata.Type)

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,13 +18,11 @@ import (
 	"go.opentelemetry.io/collector/config/configopaque"
 	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/otel/trace/noop"
+
+	"github.com/culprit/culprit/internal/retryafter"
 )
 
-const (
-	maxReplyBytes = 64 << 10
-	// maxRetryAfter keeps one mistaken reply from stopping the exporter for good.
-	maxRetryAfter = time.Hour
-)
+const maxReplyBytes = 64 << 10
 
 // HTTPConfig configures a destination that is reached over HTTP.
 type HTTPConfig struct {
@@ -69,11 +66,15 @@ func newPoster(config HTTPConfig, timeout time.Duration, telemetry component.Tel
 	for i, header := range config.Client.Headers {
 		config.Client.Headers[i].Value = configopaque.String(strings.TrimSpace(string(header.Value)))
 	}
-	return &poster{config: config.Client, url: config.url(), timeout: timeout, telemetry: telemetry, retryable: isPassing}
+	return &poster{config: config.Client, url: config.url(), timeout: timeout, telemetry: telemetry, retryable: sparesContent}
 }
 
-func isPassing(status int) bool {
-	return status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+// sparesContent reports whether a status finds no fault with what was sent. An expired token, a route that is missing
+// during a deploy and a redirect are all mended sooner or later, and the same request then goes through.
+func sparesContent(status int) bool {
+	return !slices.Contains([]int{
+		http.StatusBadRequest, http.StatusConflict, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity,
+	}, status)
 }
 
 // endPathWith lets users give either a server's base URL or the full one.
@@ -123,7 +124,7 @@ func (p *poster) post(ctx context.Context, header http.Header, body []byte) ([]b
 	if response.StatusCode/100 == 2 {
 		return reply, nil
 	}
-	err = &statusError{status: response.StatusCode, code: errorCode.Find(reply), retryAfter: parseRetryAfter(response.Header.Get("Retry-After"))}
+	err = statusError{status: response.StatusCode, code: string(errorCode.Find(reply)), retryAfter: retryafter.Of(response.Header)}
 	if !p.retryable(response.StatusCode) {
 		err = consumererror.NewPermanent(err)
 	}
@@ -146,36 +147,30 @@ var errorCode = regexp.MustCompile(`^[a-z_]{1,60}$`)
 
 type statusError struct {
 	status     int
-	code       []byte
+	code       string
 	retryAfter time.Duration
 }
 
-func (e *statusError) Error() string {
+func (e statusError) Error() string {
 	message := fmt.Sprintf("the endpoint answered %d %s", e.status, http.StatusText(e.status))
 	switch {
 	case e.status/100 == 3:
 		return message + "; redirects are not followed, so set endpoint to the final URL"
-	case len(e.code) > 0:
-		return message + ": " + string(e.code)
+	case e.code != "":
+		return message + ": " + e.code
 	default:
 		return message
 	}
 }
 
-// retryAfter is how long the server that caused err asked us to wait, if it did.
-func retryAfter(err error) time.Duration {
-	if status, ok := errors.AsType[*statusError](err); ok {
-		return status.retryAfter
-	}
-	return 0
+// answerOf is the reply that caused err, or the zero value if there was none.
+func answerOf(err error) statusError {
+	answer, _ := errors.AsType[statusError](err)
+	return answer
 }
 
-func parseRetryAfter(value string) time.Duration {
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	if date, err := http.ParseTime(value); err == nil {
-		return min(max(time.Until(date), 0), maxRetryAfter)
-	}
-	return 0
+// needsMending reports whether the reply will stay the same until someone changes a setting, here or there.
+func (e statusError) needsMending() bool {
+	return e.status >= http.StatusMultipleChoices && e.status < http.StatusInternalServerError &&
+		e.status != http.StatusRequestTimeout && e.status != http.StatusTooManyRequests
 }

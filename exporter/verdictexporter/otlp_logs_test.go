@@ -59,3 +59,15 @@ func TestPartialSuccessIsLoggedAndNotRetried(t *testing.T) {
 	e.export(failed(1))
 	assert.Contains(t, e.logged(), "too old")
 }
+
+func TestRequestThatIsTooLargeIsHalved(t *testing.T) {
+	s := serve(t, reply(http.StatusRequestEntityTooLarge, ""))
+	start(t, toOTLPLogs(s.URL)+noQueue).export(failedRuns(4)...)
+	var counts []int
+	for _, r := range s.seen() {
+		got := plogotlp.NewExportRequest()
+		require.NoError(t, got.UnmarshalProto([]byte(r.body)))
+		counts = append(counts, got.Logs().LogRecordCount())
+	}
+	assert.Equal(t, []int{4, 2, 2}, counts)
+}

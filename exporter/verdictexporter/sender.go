@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"sync/atomic"
 
@@ -28,6 +29,8 @@ type destination interface {
 type sender struct {
 	to     destination
 	logger *zap.Logger
+	// line is nil if the queue can make its caller wait.
+	line *line
 
 	stopping              atomic.Bool
 	failuresWhileStopping atomic.Int32 // In a row.
@@ -36,7 +39,7 @@ type sender struct {
 // At shutdown each batch in a memory queue gets one more try. With a destination that hangs, that could take hours.
 const maxFailuresWhileStopping = 3
 
-var errDownAtShutdown = errors.New("the destination is down and the Collector is stopping; set sending_queue.storage to keep verdicts")
+var errDownAtShutdown = errors.New("the destination is down and the Collector is stopping; a storage extension would keep the verdicts")
 
 func (s *sender) send(ctx context.Context, request []record) error {
 	if s.failuresWhileStopping.Load() >= maxFailuresWhileStopping {
@@ -54,9 +57,17 @@ func (s *sender) send(ctx context.Context, request []record) error {
 func (s *sender) push(ctx context.Context, traces ptrace.Traces) error {
 	records := slices.Collect(recordsOf(traces))
 	var refusal error
-	done, refused := 0, 0
-	for request := range slices.Chunk(records, s.to.maxRecords()) {
-		switch err := s.send(ctx, request); {
+	done, refused, size := 0, 0, s.to.maxRecords()
+	for done < len(records) {
+		request := records[done:min(done+size, len(records))]
+		err := s.send(ctx, request)
+		if s.line != nil && !s.stopping.Load() {
+			err = s.line.review(ctx, request, err)
+		}
+		switch answer := answerOf(err); {
+		case answer.status == http.StatusRequestEntityTooLarge && len(request) > 1:
+			size = len(request) / 2
+			continue
 		case consumererror.IsPermanent(err):
 			// A refused verdict does not take the rest of its batch with it.
 			refusal, refused = err, refused+len(request)
@@ -64,8 +75,11 @@ func (s *sender) push(ctx context.Context, traces ptrace.Traces) error {
 			if refusal != nil {
 				s.logger.Error("The destination refused verdicts. Dropping them.", zap.Int("verdicts", refused), zap.Error(refusal))
 			}
-			if wait := retryAfter(err); wait > 0 {
-				err = exporterhelper.NewThrottleRetry(err, wait)
+			if answer.needsMending() {
+				s.logger.Error("The destination turns requests away. Verdicts wait until that is mended.", zap.Error(err))
+			}
+			if answer.retryAfter > 0 {
+				err = exporterhelper.NewThrottleRetry(err, answer.retryAfter)
 			}
 			return consumererror.NewTraces(err, tracesOf(records[done:]))
 		}

@@ -19,12 +19,15 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/culprit/culprit/exporter/verdictexporter/internal/metadata"
+	"github.com/culprit/culprit/internal/extensions"
 )
 
 const (
 	// slackPace is the rate that Slack allows an incoming webhook.
 	slackPace = time.Second
-	tallyKey  = "tally"
+	// slackPause follows an archived channel or a revoked webhook, for which Slack asks not to be called again at once.
+	slackPause = 10 * time.Minute
+	tallyKey   = "tally"
 )
 
 // SlackConfig configures the Slack destination. Its endpoint is the URL of an incoming webhook.
@@ -95,13 +98,9 @@ func (s *slack) load(ctx context.Context, host component.Host) error {
 	if s.storageID == nil {
 		return nil
 	}
-	extension, ok := host.GetExtensions()[*s.storageID].(storage.Extension)
-	if !ok {
-		return fmt.Errorf("sending_queue.storage: %s is not a storage extension listed under service.extensions", s.storageID)
-	}
-	store, err := extension.GetClient(ctx, component.KindExporter, s.set.ID, "slack")
+	store, err := extensions.OpenStorage(ctx, host, *s.storageID, component.KindExporter, s.set.ID, "slack")
 	if err != nil {
-		return err
+		return fmt.Errorf("sending_queue::storage: %w", err)
 	}
 	s.store = store
 	saved, err := store.Get(ctx, tallyKey)
@@ -166,7 +165,7 @@ func (s *slack) post(ctx context.Context, groups []group) {
 		_, err = s.poster.post(ctx, jsonHeader(), body)
 	}
 	now := time.Now()
-	s.notBefore = now.Add(max(slackPace, retryAfter(err)))
+	s.notBefore = now.Add(max(slackPace, answerOf(err).retryAfter))
 	if err == nil {
 		s.backoff = 0
 		s.update(ctx, func() { s.tally.settle(groups, now) })
@@ -176,6 +175,11 @@ func (s *slack) post(ctx context.Context, groups []group) {
 	if consumererror.IsPermanent(err) || !s.retry.Enabled {
 		s.set.Logger.Error("Slack did not take a message. Dropping it.", zap.Int("runs", countRuns(groups)), zap.Error(err))
 		s.update(ctx, func() { s.tally.drop(groups, now) })
+		return
+	}
+	if answerOf(err).needsMending() {
+		s.notBefore = now.Add(slackPause)
+		s.set.Logger.Error("Slack turns messages away. Runs are counted until that is mended.", zap.Error(err))
 		return
 	}
 	s.backoff = min(max(2*s.backoff, s.retry.InitialInterval), s.retry.MaxInterval)
@@ -204,6 +208,6 @@ func (s *slack) flush(ctx context.Context) {
 		}
 	}
 	if runs := countRuns(s.tally.pending()); runs > 0 && s.storageID == nil {
-		s.set.Logger.Error("Shutting down before Slack was told of some runs. Set sending_queue.storage to keep them.", zap.Int("runs", runs))
+		s.set.Logger.Error("Shutting down before Slack was told of some runs. A storage extension would keep them.", zap.Int("runs", runs))
 	}
 }

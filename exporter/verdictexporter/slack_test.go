@@ -74,14 +74,17 @@ func TestSlackIsToldAgainAfterRetryAfter(t *testing.T) {
 	assert.GreaterOrEqual(t, got[2].at.Sub(got[1].at), slackPace)
 }
 
-func TestSlackRefusalIsLoggedAndNotRetried(t *testing.T) {
+func TestArchivedChannelIsLeftAloneAndLosesNoCount(t *testing.T) {
 	t.Parallel()
-	s := serve(t, reply(http.StatusGone, "channel_is_archived"))
-	e := start(t, toSlack(s, "group_wait: 0s")+quickRetry)
+	host, s := &disk{}, serve(t, reply(http.StatusGone, "channel_is_archived"))
+	e := startOn(t, host, toSlack(s, "group_wait: 0s")+quickRetry)
 	e.export(failed(1))
 	e.awaitLog("410 Gone: channel_is_archived")
 	e.stop()
 	assert.Len(t, s.seen(), 1)
+
+	startOn(t, host, toSlack(s, "")).stop()
+	assert.Contains(t, s.await(t, 2)[1].body, "1 failed run")
 }
 
 func TestSlackCountsOutlastAKill(t *testing.T) {

@@ -29,21 +29,43 @@ func TestWebhookRetriesOnlyWhatWasNotDelivered(t *testing.T) {
 	assert.Contains(t, e.logged(), "400 Bad Request")
 }
 
+func TestVerdictOutlastsAnExpiredTokenAndADeploy(t *testing.T) {
+	var replies []http.HandlerFunc
+	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusFound} {
+		replies = append(replies, reply(status, ""))
+	}
+	s := serve(t, replies...)
+	e := start(t, toWebhook(s.URL)+quickRetry)
+	e.export(failed(1))
+	assert.Equal(t, linesOf(t, failed(1)), s.await(t, len(replies)+1)[len(replies)].body)
+	assert.Contains(t, e.logged(), "Verdicts wait until that is mended")
+	assert.NotContains(t, e.logged(), "Dropping")
+}
+
+func TestOneForbiddenVerdictDoesNotHoldUpTheRest(t *testing.T) {
+	forbidden := slices.Repeat([]http.HandlerFunc{reply(http.StatusForbidden, "")}, triesInLine)
+	s := serve(t, slices.Concat(forbidden, []http.HandlerFunc{reply(http.StatusOK, "")}, forbidden)...)
+	e := start(t, toWebhook(s.URL)+quickRetry)
+	e.export(failedRuns(2)...)
+	e.awaitLog("Dropping data")
+	stuck := strings.Repeat(linesOf(t, failed(1)), triesInLine)
+	assert.Equal(t, stuck+linesOf(t, failed(2))+stuck, bodiesOf(s.seen()))
+}
+
+func TestNothingIsDroppedWhileAllIsForbidden(t *testing.T) {
+	const outage = 5 * triesInLine
+	s := serve(t, slices.Repeat([]http.HandlerFunc{reply(http.StatusForbidden, "")}, outage)...)
+	start(t, toWebhook(s.URL)+quickRetry).export(failedRuns(2)...)
+	got := s.await(t, outage+2)[outage:]
+	assert.ElementsMatch(t, []string{linesOf(t, failed(1)), linesOf(t, failed(2))}, []string{got[0].body, got[1].body})
+}
+
 func TestWebhookWaitsAsLongAsAsked(t *testing.T) {
 	t.Parallel()
 	s := serve(t, reply(http.StatusTooManyRequests, "", "Retry-After", "1"))
 	start(t, toWebhook(s.URL)+quickRetry).export(failed(1))
 	got := s.await(t, 2)
 	assert.GreaterOrEqual(t, got[1].at.Sub(got[0].at), time.Second)
-}
-
-func TestParseRetryAfter(t *testing.T) {
-	for value, want := range map[string]time.Duration{
-		"": 0, "soon": 0, "-5": 0, "30": 30 * time.Second, "4000000000": maxRetryAfter,
-		"Sun, 06 Nov 1994 08:49:37 GMT": 0, "Fri, 01 Jan 2200 00:00:00 GMT": maxRetryAfter,
-	} {
-		assert.Equal(t, want, parseRetryAfter(value), value)
-	}
 }
 
 func TestWebhookThatHangsIsTriedAgain(t *testing.T) {
@@ -61,7 +83,7 @@ func TestShutdownStopsCallingADestinationThatIsDown(t *testing.T) {
 	e.awaitLog("Will retry")
 	e.stop()
 	assert.Len(t, s.seen(), 1+maxFailuresWhileStopping)
-	assert.Contains(t, e.logged(), "set sending_queue.storage")
+	assert.Contains(t, e.logged(), "a storage extension would keep")
 }
 
 func TestRedirectIsNotFollowed(t *testing.T) {

@@ -12,13 +12,13 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v7"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/culprit/culprit/internal/retryafter"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/tracefile"
 )
@@ -163,20 +163,10 @@ func (c *Client) try(ctx context.Context, method string, target *url.URL, body [
 	} else if !isPage {
 		refused.text = c.quote(string(reply))
 	}
-	if status == http.StatusTooManyRequests || (status/100 == 5 && status != http.StatusNotImplemented) {
-		return reply, parseRetryAfter(response.Header.Get("Retry-After")), fmt.Errorf("%s %w: %w", c.name, errUnavailable, refused)
+	if status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || (status/100 == 5 && status != http.StatusNotImplemented) {
+		return reply, retryafter.Of(response.Header), fmt.Errorf("%s %w: %w", c.name, errUnavailable, refused)
 	}
 	return reply, 0, fmt.Errorf("%s answered %w", c.name, refused)
-}
-
-func parseRetryAfter(value string) time.Duration {
-	const longest = 10 * time.Minute
-	seconds, _ := strconv.ParseUint(value, 10, 16)
-	wait := time.Duration(seconds) * time.Second
-	if date, err := http.ParseTime(value); err == nil {
-		wait = time.Until(date)
-	}
-	return min(max(wait, 0), longest)
 }
 
 // decode refuses a reply of which any part is lost: a verdict on the rest could blame the wrong step.
