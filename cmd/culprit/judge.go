@@ -23,11 +23,12 @@ import (
 
 // judging is the judge of a command. Only --judge switches it on: one that --config names is not called.
 type judging struct {
-	wanted, dryRun        bool
-	maxCalls, concurrency int
-	temperature           float64
-	endpoint              modelFlags
-	config                model.Config
+	wanted, dryRun bool
+	maxCalls       int
+	endpoint       modelFlags
+	params         []string
+	config         model.Config
+	concurrency    int
 	// flags are those that mean nothing without --judge.
 	flags *pflag.FlagSet
 }
@@ -37,10 +38,7 @@ func (j *judging) addFlags(cmd *cobra.Command) {
 	j.endpoint.addFlags(j.flags, "the `name` of the model that judges")
 	j.flags.IntVar(&j.maxCalls, "max-calls", 1000, "refuse to start if the judge would be asked about more runs")
 	j.flags.BoolVar(&j.dryRun, "dry-run", false, "show on standard error what the judge would be sent, and send nothing")
-	j.flags.IntVar(&j.concurrency, "judge-concurrency", queue.DefaultLimits().Concurrency, "the most calls under way at once")
-	j.flags.IntVar(&j.config.MaxTranscriptBytes, "judge-transcript-bytes", j.config.MaxTranscriptBytes, "the most that is sent of one run")
-	j.flags.IntVar(&j.config.MaxOutputTokens, "judge-output-tokens", j.config.MaxOutputTokens, "the limit on a reply, with any reasoning")
-	j.flags.Float64Var(&j.temperature, "judge-temperature", 0, "the judge's temperature; the provider's unless set")
+	j.flags.StringArrayVar(&j.params, "judge-param", nil, "set the judge's temperature, max_transcript_bytes, max_output_tokens or concurrency, as `key=value`")
 	cmd.Flags().BoolVar(&j.wanted, "judge", false, "send a masked transcript of each failed or suspect run of low confidence to a model, for a second opinion")
 	cmd.Flags().AddFlagSet(j.flags)
 }
@@ -55,21 +53,33 @@ func (j *judging) check() (err error) {
 		})
 		return err
 	}
-	if j.concurrency < 1 {
-		return errors.New("--judge-concurrency must be at least 1")
-	}
-	if j.flags.Changed("judge-temperature") {
-		j.config.Temperature = &j.temperature
-	}
-	if j.dryRun {
-		err = j.config.CheckLimits()
-	} else if j.config.LLM, err = j.endpoint.resolve(); err != nil {
+	if err := j.readParams(); err != nil || j.dryRun {
 		return err
-	} else {
-		err = j.config.Validate()
 	}
-	return reword(err, "max_transcript_bytes", "--judge-transcript-bytes", "max_output_tokens", "--judge-output-tokens",
-		"temperature", "--judge-temperature", "model must", "--model must", "timeout", "--model-timeout")
+	if j.config.LLM, err = j.endpoint.resolve(); err != nil {
+		return err
+	}
+	return inFlags(j.config.Validate())
+}
+
+// readParams takes the extension's keys, as far as they apply to a command.
+func (j *judging) readParams() error {
+	params := struct {
+		Model       model.Params `mapstructure:",squash"`
+		Concurrency int          `mapstructure:"concurrency"`
+	}{j.config.Params, queue.DefaultLimits().Concurrency}
+	err := setParams(&params, j.params)
+	if err == nil {
+		err = params.Model.Validate()
+	}
+	if err == nil && params.Concurrency < 1 {
+		err = errors.New("concurrency must be at least 1")
+	}
+	if err != nil {
+		return fmt.Errorf("--judge-param: %w", err)
+	}
+	j.config.Params, j.concurrency = params.Model, params.Concurrency
+	return nil
 }
 
 // revise has the judge look at the results that want it. Where it fails, the rules' verdicts stand.
@@ -131,7 +141,7 @@ func (j *judging) ask(cmd *cobra.Command, questions []judge.Question) error {
 func (j *judging) show(out io.Writer, questions []judge.Question) {
 	calls := 0
 	for _, q := range questions {
-		transcript, err := judge.NewTranscript(q.Run, &q.Verdict, j.config.MaxTranscriptBytes)
+		transcript, err := judge.NewTranscript(q.Run, &q.Verdict, j.config.Params.MaxTranscriptBytes)
 		if err != nil {
 			continue
 		}
@@ -182,7 +192,7 @@ func (h *hearing) hear(ctx context.Context, q *judge.Question) error {
 		h.answered++
 	}
 	h.progress.show("judging: %d of %d", h.done, h.total)
-	if !errors.As(err, new(*llm.Error)) && !model.IsLate(err) {
+	if !errors.As(err, new(*llm.Error)) {
 		h.failures = 0
 	} else if h.failures++; h.failures == mostFailures {
 		return errJudgeDown

@@ -78,7 +78,7 @@ func TestAJudgeThatFailsLeavesTheRulesVerdicts(t *testing.T) {
 		"gave up":             {llmtest.Fail(http.StatusUnauthorized, "wrong key"), mostFailures},
 	} {
 		server := llmtest.Start(t, llmtest.InTurn(c.response))
-		r := culprit(t, "", "diagnose", config, "--judge", "--judge-concurrency=1", "--model-url", server.URL, traces)
+		r := culprit(t, "", "diagnose", config, "--judge", "--judge-param=concurrency=1", "--model-url", server.URL, traces)
 		assert.Zero(t, r.status)
 		assert.Equal(t, rules, r.stdout)
 		assert.Contains(t, r.stderr, complaint)
@@ -91,12 +91,14 @@ func TestBadJudgeFlagsSendNothing(t *testing.T) {
 	server := llmtest.Start(t, llmtest.InTurn(llmtest.Say(blameTheTool)))
 	url := "--model-url=" + server.URL
 	for want, args := range map[string][]string{
-		"--model-url needs --judge":        {url},
-		"say which model to call":          {"--judge"},
-		"--model-url must be a URL":        {"--judge", "--model-url=localhost:8080"},
-		"--judge-transcript-bytes must be": {"--judge", "--dry-run", "--judge-transcript-bytes=10"},
-		"--judge-temperature must be":      {"--judge", url, "--judge-temperature=9"},
-		"2 runs; raise --max-calls":        {"--judge", url, "--max-calls=1"},
+		"--model-url needs --judge":                   {url},
+		"say which model to call":                     {"--judge"},
+		"--model-url must be a URL":                   {"--judge", "--model-url=localhost:8080"},
+		"--judge-param: max_transcript_bytes must be": {"--judge", "--dry-run", "--judge-param=max_transcript_bytes=10"},
+		"--judge-param: temperature must be":          {"--judge", url, "--judge-param=temperature=9"},
+		"invalid keys: api_key":                       {"--judge", url, "--judge-param=api_key=x"},
+		"--model must name":                           {"--judge", "--provider=anthropic"},
+		"2 runs; raise --max-calls":                   {"--judge", url, "--max-calls=1"},
 	} {
 		r := culprit(t, "", append([]string{"diagnose", config, traces}, args...)...)
 		assert.Equal(t, 2, r.status, want)
@@ -117,7 +119,7 @@ func TestEvalMeasuresAJudge(t *testing.T) {
 	good := llmtest.Say(blameTheTool)
 	server := llmtest.Start(t, llmtest.InTurn(good, good, good, llmtest.Say("Hm.")))
 
-	r := culprit(t, "", "eval", config, "--judge", "--judge-concurrency=1", "--model-url", server.URL, dir)
+	r := culprit(t, "", "eval", config, "--judge", "--judge-param=concurrency=1", "--model-url", server.URL, dir)
 	require.Zero(t, r.status, r.stderr)
 	assert.True(t, strings.HasPrefix(r.stdout, culprit(t, "", "eval", config, dir).stdout), "the rules' tables are unchanged")
 	assert.Regexp(t, `put-right +put-wrong +right-when-agreed\n\S+ +4 +4 +3 +50.0 +75.0 +\S+ +2 +1 +-\n`, r.stdout)

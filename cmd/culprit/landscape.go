@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/collector/confmap"
 
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/keys"
@@ -81,10 +80,8 @@ cores that good runs do. Runs are of one task when they share test.case.name. A 
 
 func (s *survey) check() error {
 	s.Params = landscape.DefaultParams()
-	for _, param := range s.params {
-		if err := setParam(&s.Params, param); err != nil {
-			return fmt.Errorf("--param %s: %w", param, err)
-		}
+	if err := setParams(&s.Params, s.params); err != nil {
+		return fmt.Errorf("--param: %w", err)
 	}
 	if err := s.Params.Validate(); err != nil {
 		return fmt.Errorf("--param: %w", err)
@@ -100,23 +97,6 @@ func (s *survey) check() error {
 		s.Thresholds = show.DefaultThresholds(s.Params)
 	}
 	return nil
-}
-
-// setParam reads key=value as the Collector's --set does: a dot opens a section, and the value is YAML.
-func setParam(p *landscape.Params, param string) error {
-	key, value, found := strings.Cut(param, "=")
-	if !found || value == "" {
-		return fmt.Errorf("write it as %s=VALUE", key)
-	}
-	retrieved, err := confmap.NewRetrievedFromYAML([]byte(value))
-	if err != nil {
-		return err
-	}
-	raw, err := retrieved.AsRaw()
-	if err != nil {
-		return err
-	}
-	return confmap.NewFromStringMap(map[string]any{strings.Replace(key, ".", confmap.KeyDelimiter, 1): raw}).Unmarshal(p)
 }
 
 // record returns the runs whose outcome is known.

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -36,13 +35,17 @@ func (m *modelFlags) resolve() (llm.Config, error) {
 	if config.Timeout <= 0 {
 		return config, errors.New("--model-timeout must be above 0")
 	}
-	return config, reword(config.Validate(), "endpoint", "--model-url", "provider", "--provider", "api_key", "$"+keyVariable)
+	return config, inFlags(config.Validate())
 }
 
-// reword turns the configuration keys in an error into the command's names for them.
-func reword(err error, keysAndNames ...string) error {
-	if err == nil {
-		return nil
+var modelFlagNames = map[string]string{
+	"endpoint": "--model-url", "provider": "--provider", "model": "--model", "timeout": "--model-timeout", "api_key": "$" + keyVariable,
+}
+
+// inFlags gives a model's setting its name on the command line.
+func inFlags(err error) error {
+	if setting, ok := errors.AsType[*llm.SettingError](err); ok {
+		return &llm.SettingError{Key: modelFlagNames[setting.Key], Problem: setting.Problem}
 	}
-	return errors.New(strings.NewReplacer(keysAndNames...).Replace(err.Error()))
+	return err
 }

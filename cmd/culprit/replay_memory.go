@@ -24,7 +24,7 @@ type replayMemory struct {
 
 func (m *replayMemory) addFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&m.address, "memory-url", "", "also try what the memory at this `URL` says worked; a bearer token is read from $"+memoryTokenVariable)
-	flags.StringArrayVar(&m.headers, "memory-header", nil, "a `name=value` to send to the memory, such as its tenant header")
+	flags.StringArrayVar(&m.headers, "memory-header", nil, "a `header` for the memory, such as its tenant's, as 'Name: value', or @file with one a line")
 	flags.BoolVar(&m.record, "record", false, "store the results in the memory, as attempts marked as replays")
 }
 
@@ -38,12 +38,8 @@ func (m *replayMemory) connect() (err error) {
 	if token := strings.TrimSpace(os.Getenv(memoryTokenVariable)); token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
-	for _, pair := range m.headers {
-		name, value, found := strings.Cut(pair, "=")
-		if !found {
-			return errors.New("--memory-header must be name=value")
-		}
-		header.Add(name, value)
+	if err := addHeaders(header, m.headers); err != nil {
+		return fmt.Errorf("--memory-header: %w", err)
 	}
 	if m.Memory, err = replay.NewMemory(m.address, header); err != nil {
 		return fmt.Errorf("--memory-url %w", err)

@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
 	"github.com/culprit/culprit/extension/judgeextension/internal/metadatatest"
+	"github.com/culprit/culprit/internal/configtest"
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/llm"
@@ -28,6 +29,8 @@ func load(keys map[string]any) (*Config, error) {
 	}
 	return config, confmap.Validate(config)
 }
+
+func TestREADMEListsEverySetting(t *testing.T) { configtest.CheckREADME(t, NewFactory()) }
 
 func TestBadSettingsAreNamed(t *testing.T) {
 	_, err := load(map[string]any{})

@@ -17,6 +17,8 @@ type Config struct {
 	Model model.Config `mapstructure:",squash"`
 	// Limits bound what the judge costs.
 	Limits queue.Limits `mapstructure:",squash"`
+	// Storage is the extension that keeps the day's count of tokens through a restart.
+	Storage *component.ID `mapstructure:"storage"`
 
 	_ struct{} // Fields may be added.
 }
@@ -35,5 +37,5 @@ func create(_ context.Context, set extension.Settings, config component.Config) 
 	if err != nil {
 		return nil, err
 	}
-	return &judgeExtension{config: config.(*Config), telemetry: newTelemetry(builder, set.Logger)}, nil
+	return &judgeExtension{id: set.ID, config: config.(*Config), telemetry: newTelemetry(builder, set.Logger)}, nil
 }

@@ -20,7 +20,7 @@ var (
 // Writes reports whether a step changes something outside the run. The first verb of the tool's name decides or,
 // where it has none, the verb that its description begins with.
 func Writes(step *run.Step) bool {
-	if step.Kind != run.ToolCall || step.IsAnswer {
+	if step.Kind != run.ToolCall || step.IsAnswer || step.Definition != nil && step.Definition.ReadOnly {
 		return step.Kind == run.MemoryWrite
 	}
 	words := text.NameWords(step.Tool)

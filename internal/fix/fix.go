@@ -89,10 +89,11 @@ func Fork(r *run.Run, cause detect.Finding) *run.Step {
 	if step == nil || step.Kind == run.ModelCall {
 		return step
 	}
-	return reader(r, step)
+	return Reader(r, step)
 }
 
-func reader(r *run.Run, step *run.Step) *run.Step {
+// Reader is the first model call after a step, or nil.
+func Reader(r *run.Run, step *run.Step) *run.Step {
 	for _, later := range r.After(step) {
 		if later.Kind == run.ModelCall {
 			return later

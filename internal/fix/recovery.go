@@ -99,7 +99,7 @@ func Recovery(c *detect.Case, cause detect.Finding) Fix {
 	if step == nil {
 		return Fix{}
 	}
-	at := reader(c.Run, step)
+	at := Reader(c.Run, step)
 	if at == nil {
 		return Fix{}
 	}

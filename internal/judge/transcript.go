@@ -26,6 +26,10 @@ Name the earliest step whose mistake led to the bad result and was never put rig
 const replyFormat = `Reply with one JSON object and nothing else. It has the keys "reason", one or two short sentences, ` +
 	`and "step", the number of a step in the record, or null if the record does not show the cause.`
 
+// ReplySchema is replyFormat for servers that can hold a model to it. The reason comes first, so that it can inform the step.
+const ReplySchema = `{"type":"object","properties":{"reason":{"type":"string"},"step":{"anyOf":[{"type":"integer"},{"type":"null"}]}},` +
+	`"required":["reason","step"],"additionalProperties":false}`
+
 // MinTranscriptBytes leaves room for the task, the suspects and the answer.
 const MinTranscriptBytes = 4096
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http"
 	"strings"
 
 	"github.com/anthropics/anthropic-sdk-go"
@@ -44,6 +45,9 @@ func (a *anthropicAPI) complete(ctx context.Context, request Request) (Reply, er
 	var options []option.RequestOption
 	if request.Temperature != nil {
 		options = append(options, option.WithJSONSet("temperature", min(*request.Temperature, anthropicMaxTemperature)))
+	}
+	if request.ReplySchema != nil {
+		options = append(options, option.WithJSONSet("output_config.format", map[string]any{"type": "json_schema", "schema": request.ReplySchema}))
 	}
 
 	service := anthropic.NewMessageService(a.options...)
@@ -110,8 +114,12 @@ func (*anthropicAPI) embed(context.Context, string, []string) ([][]float32, Usag
 	return nil, Usage{}, errors.New("provider anthropic has no embeddings: use an OpenAI-compatible endpoint")
 }
 
-func (a *anthropicAPI) post(ctx context.Context, path string, body []byte) (reply []byte, err error) {
+func (a *anthropicAPI) post(ctx context.Context, path string, header http.Header, body []byte) (reply []byte, err error) {
 	client := anthropic.Client{Options: a.options}
-	err = client.Post(ctx, path, nil, &reply, option.WithRequestBody("application/json", body))
+	options := []option.RequestOption{option.WithRequestBody("application/json", body)}
+	for _, features := range header.Values("Anthropic-Beta") {
+		options = append(options, option.WithHeaderAdd("Anthropic-Beta", features))
+	}
+	err = client.Post(ctx, path, nil, &reply, options...)
 	return reply, err
 }

@@ -7,6 +7,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
+	"sync/atomic"
 )
 
 // ErrNotConfigured is returned for a Config that is not enabled.
@@ -18,17 +20,19 @@ var errNoModel = errors.New("no model is named: set model")
 type api interface {
 	complete(context.Context, Request) (Reply, error)
 	embed(ctx context.Context, model string, texts []string) ([][]float32, Usage, error)
-	post(ctx context.Context, path string, body []byte) ([]byte, error)
+	post(ctx context.Context, path string, header http.Header, body []byte) ([]byte, error)
 }
 
 // Client calls one endpoint, and is safe for concurrent use. As both providers advise, it retries lost connections,
-// time-outs, 408, 409, 429 and 5xx with a growing delay, honours Retry-After, and does not retry an exhausted quota.
-// Failures of the endpoint are of type *Error.
+// time-outs, 408, 409, 429 and 5xx with a growing delay, and honours a Retry-After of up to a minute.
+// It does not retry a longer one, or an exhausted quota. Failures of the endpoint are of type *Error.
 type Client struct {
 	config Config
 	key    string
 	http   *http.Client
 	api    api
+	// schemaless is set once the server has shown that it takes no ReplySchema.
+	schemaless atomic.Bool
 }
 
 // New returns a client. It sends nothing.
@@ -63,6 +67,20 @@ func (c *Client) Complete(ctx context.Context, request Request) (Reply, error) {
 	if request.Model = cmp.Or(c.config.Model, request.Model); request.Model == "" && c.config.isMakers() {
 		return Reply{}, errNoModel
 	}
+	if request.Messages = withPortableIDs(request.Messages); c.schemaless.Load() {
+		request.ReplySchema = nil
+	}
+	reply, err := c.complete(ctx, request)
+	// Servers and models that lack structured output each refuse it in words of their own.
+	if request.ReplySchema != nil && (Refuses(err, "") || err != nil && strings.Contains(err.Error(), "response_format")) {
+		request.ReplySchema = nil
+		reply, err = c.complete(ctx, request)
+		c.schemaless.CompareAndSwap(false, err == nil)
+	}
+	return reply, err
+}
+
+func (c *Client) complete(ctx context.Context, request Request) (Reply, error) {
 	ctx, last := watch(ctx)
 	reply, err := c.api.complete(ctx, request)
 	return reply, c.explain(ctx, last, err)
@@ -79,9 +97,10 @@ func (c *Client) Embed(ctx context.Context, texts []string) ([][]float32, Usage,
 }
 
 // Relay posts a JSON request that another program wrote, and returns the reply's body. The path is relative to the
-// endpoint, such as "chat/completions" or "v1/messages".
-func (c *Client) Relay(ctx context.Context, path string, body []byte) ([]byte, error) {
+// endpoint, such as "chat/completions" or "v1/messages". Of that program's header, only its choice of Anthropic's beta
+// features goes along.
+func (c *Client) Relay(ctx context.Context, path string, header http.Header, body []byte) ([]byte, error) {
 	ctx, last := watch(ctx)
-	reply, err := c.api.post(ctx, path, body)
+	reply, err := c.api.post(ctx, path, header, body)
 	return reply, c.explain(ctx, last, err)
 }

@@ -67,8 +67,11 @@ func TestConversationsTravelBothWays(t *testing.T) {
 			assert.Equal(t, `["user","assistant","user"]`, gjson.Get(sent.Body, "messages.#.role").Raw)
 		}
 
-		_, err = client.Relay(t.Context(), map[llm.Provider]string{llm.OpenAI: "chat/completions", llm.Anthropic: "v1/messages"}[provider], []byte(sent.Body))
+		_, err = client.Relay(t.Context(), map[llm.Provider]string{llm.OpenAI: "chat/completions", llm.Anthropic: "v1/messages"}[provider],
+			http.Header{"Anthropic-Beta": {"new-thing"}, "Cookie": {"private"}}, []byte(sent.Body))
 		require.NoError(t, err)
+		assert.Equal(t, provider == llm.Anthropic, server.Requests()[1].Header.Get("Anthropic-Beta") == "new-thing")
+		assert.Empty(t, server.Requests()[1].Header.Get("Cookie"))
 		for _, got := range server.Requests() {
 			assert.Equal(t, sent.Body, got.Body)
 			assert.Contains(t, got.Header.Get("Authorization")+got.Header.Get("X-Api-Key"), key)
@@ -90,6 +93,9 @@ func TestFailures(t *testing.T) {
 		"repeated key":   {llmtest.Fail(401, "wrong: "+key), 1, false, "wrong: [masked]"},
 		"rate limit":     {llmtest.Fail(429, "slow down"), 3, true, "429: slow down"},
 		"quota":          {quota, 1, false, "quota"},
+		"a long wait":    {llmtest.Response{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}, 1, true, "429"},
+		"no /v1":         {llmtest.Response{Status: 404, Body: "404 page not found"}, 1, false, "end in /v1"},
+		"broke off":      {llmtest.Response{Body: `{"choices":[{"finish_reason":"error","error":{"message":"upstream died"},"message":{"content":"The"}}]}`}, 1, false, "upstream died"},
 		"overloaded":     {llmtest.Fail(529, "Overloaded"), 3, true, "529: Overloaded"},
 		"error as words": {llmtest.Response{Status: 404, Body: `{"error":"model not found"}`}, 1, false, "model not found"},
 		"web page":       {llmtest.Response{Body: "<html>"}, 1, false, "not a reply of this API"},
@@ -111,6 +117,51 @@ func TestFailures(t *testing.T) {
 		})
 	}
 	assert.Empty(t, elsewhere.Requests())
+}
+
+func TestALimitOnTokensGoesByTheNameThatTheServerTakes(t *testing.T) {
+	client, server := connect(t, llm.OpenAI, func(r llmtest.Request) llmtest.Response {
+		if gjson.Get(r.Body, "max_tokens").Exists() {
+			return llmtest.Fail(400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.")
+		}
+		return llmtest.Say("Hi")
+	})
+	for range 2 {
+		_, err := client.Complete(t.Context(), llm.Request{Messages: hello.Messages, MaxTokens: 9})
+		require.NoError(t, err)
+	}
+	require.Len(t, server.Requests(), 3)
+	assert.Equal(t, 9, server.Requests()[2].MaxTokens)
+}
+
+func TestAReplySchemaIsDroppedOnlyWhereItIsRefused(t *testing.T) {
+	const schema = `{"type":"object","properties":{"b":{},"a":{}}}`
+	eachProvider(t, func(t *testing.T, provider llm.Provider) {
+		tooLong, unknown, hi := llmtest.Fail(400, "too long"), llmtest.Fail(400, "unknown field"), llmtest.Say("Hi")
+		client, server := connect(t, provider, llmtest.InTurn(tooLong, tooLong, hi, unknown, hi))
+		for i := range 4 {
+			_, err := client.Complete(t.Context(), llm.Request{Messages: hello.Messages, ReplySchema: json.RawMessage(schema)})
+			require.Equal(t, i == 0, err != nil)
+		}
+		var sent []string
+		for _, r := range server.Requests() {
+			sent = append(sent, gjson.Get(r.Body, "[response_format.json_schema.schema,output_config.format.schema].0").Raw)
+		}
+		assert.Equal(t, []string{schema, "", schema, schema, "", ""}, sent)
+	})
+}
+
+func TestIDsThatAProviderWouldRefuseAreRenamed(t *testing.T) {
+	client, server := connect(t, llm.Anthropic, llmtest.InTurn(llmtest.Say("Hi")))
+	request := hello
+	for _, id := range []string{"call_0", "call_0", "functions.find:1", fmt.Sprintf("%041d", 1)} {
+		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Calls: []llm.Call{{id, "find", "{}"}}}, llm.Message{Role: llm.ToolResult, CallID: id})
+	}
+	_, err := client.Complete(t.Context(), request)
+	require.NoError(t, err)
+	for _, path := range []string{"id", "tool_use_id"} {
+		assert.JSONEq(t, `["call_0","c00000001","c00000002","c00000003"]`, gjson.Get(server.Requests()[0].Body, "messages.#.content.0."+path).Raw)
+	}
 }
 
 func TestRetryAfterIsHonoured(t *testing.T) {
@@ -164,6 +215,7 @@ func TestBadConfigs(t *testing.T) {
 		"provider is":   {Provider: "gemini"},
 		"must be a URL": {Endpoint: "localhost:8080"},
 		"a password":    {Endpoint: "http://me:" + key + "@localhost"},
+		"Azure's v1":    {Endpoint: "https://a.example/openai/deployments/b?api-version=2024-10-21"},
 		"negative":      {Retries: -1},
 		"line break":    {APIKey: key + "\nx"},
 	} {

@@ -2,7 +2,6 @@ package llm
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -50,23 +49,29 @@ func DefaultConfig() Config { return Config{Timeout: defaultTimeout, Retries: 2}
 // Enabled reports whether the user has said where requests go.
 func (c Config) Enabled() bool { return c.Provider != "" || c.Endpoint != "" }
 
+// SettingError is a setting that is wrong. Key is its name in a configuration, for which a command may put its flag's.
+type SettingError struct{ Key, Problem string }
+
+func (e *SettingError) Error() string { return e.Key + " " + e.Problem }
+
 // Validate accepts a Config that is not enabled. Its errors never repeat the endpoint, which may hold a password.
 func (c Config) Validate() error {
-	if _, known := makers[c.provider()]; !known {
-		return fmt.Errorf("provider is %q: use openai, which covers compatible servers, or anthropic", c.Provider)
-	}
-	if c.Timeout < 0 || c.Retries < 0 {
-		return errors.New("timeout and retries cannot be negative")
-	}
-	if strings.ContainsFunc(strings.TrimSpace(string(c.APIKey)), func(r rune) bool { return r < ' ' }) {
-		return errors.New("api_key holds a line break or another control character")
-	}
-	endpoint, err := url.Parse(c.endpoint())
-	switch {
+	_, known := makers[c.provider()]
+	switch endpoint, err := url.Parse(c.endpoint()); {
+	case !known:
+		return &SettingError{"provider", fmt.Sprintf("is %q: use openai, which covers compatible servers, or anthropic", c.Provider)}
+	case c.Timeout != 0 && c.Timeout < time.Millisecond:
+		return &SettingError{"timeout", fmt.Sprintf("must be positive and have a unit, as in 30s; it is %s", c.Timeout)}
+	case c.Retries < 0:
+		return &SettingError{"retries", "cannot be negative"}
+	case strings.ContainsFunc(c.key(), func(r rune) bool { return r < ' ' }):
+		return &SettingError{"api_key", "holds a line break or another control character"}
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":
-		return errors.New("endpoint must be a URL such as http://localhost:8080/v1")
+		return &SettingError{"endpoint", "must be a URL such as http://localhost:8080/v1"}
+	case endpoint.Query().Has("api-version"):
+		return &SettingError{"endpoint", "must be Azure's v1 URL, such as https://NAME.openai.azure.com/openai/v1, with the deployment as the model"}
 	case endpoint.User != nil || endpoint.RawQuery != "":
-		return errors.New("endpoint cannot hold a password or a query: give the key as api_key")
+		return &SettingError{"endpoint", "cannot hold a password or a query"}
 	}
 	return nil
 }
@@ -79,7 +84,7 @@ func (c Config) endpoint() string {
 	if c.provider() == Anthropic {
 		return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1")
 	}
-	return strings.TrimSuffix(base, "/chat/completions")
+	return strings.TrimSuffix(strings.TrimSuffix(base, "/chat/completions"), "/responses")
 }
 
 func (c Config) isMakers() bool { return c.endpoint() == makers[c.provider()].endpoint }

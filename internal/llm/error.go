@@ -32,6 +32,12 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("the model's endpoint answered %d: %s", e.Status, e.Message)
 }
 
+// Refuses reports whether err is the endpoint's refusal of a request as it was written, with the given words in it.
+func Refuses(err error, words string) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && (failure.Status == http.StatusBadRequest || failure.Status == http.StatusUnprocessableEntity) && strings.Contains(failure.Message, words)
+}
+
 // explain returns the context's own error when the caller gave up.
 func (c *Client) explain(ctx context.Context, last *attempt, err error) error {
 	var network net.Error
@@ -40,6 +46,8 @@ func (c *Client) explain(ctx context.Context, last *attempt, err error) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case last.status == http.StatusNotFound && last.complaint() == "":
+		return &Error{Status: last.status, Message: "no such API here; most servers' base URLs end in /v1"}
 	case last.status >= http.StatusMultipleChoices:
 		passing := last.status == http.StatusRequestTimeout || last.status == http.StatusConflict ||
 			last.status == http.StatusTooManyRequests || last.status >= http.StatusInternalServerError
@@ -55,7 +63,7 @@ func (c *Client) explain(ctx context.Context, last *attempt, err error) error {
 }
 
 func (a *attempt) complaint() string {
-	for _, field := range gjson.GetManyBytes(a.body, "error.message", "error", "message", "detail") {
+	for _, field := range gjson.GetManyBytes(a.body, "error.message", "error", "message", "detail", "detail.0.msg", "0.error.message", "choices.0.error.message") {
 		if field.Str != "" {
 			return field.Str
 		}

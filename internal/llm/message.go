@@ -1,6 +1,11 @@
 package llm
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+)
 
 // Role says who a message is from.
 type Role string
@@ -44,6 +49,8 @@ type Request struct {
 	// Temperature is the provider's default when nil.
 	Temperature *float64
 	MaxTokens   int
+	// ReplySchema is the JSON Schema that the reply's text is held to, on servers that can do that.
+	ReplySchema json.RawMessage
 }
 
 // Reply is a model's message.
@@ -81,4 +88,31 @@ func (t Tool) schema() map[string]any {
 		schema[keyword] = value
 	}
 	return schema
+}
+
+// portableID is what both providers take as the id of a call.
+var portableID = regexp.MustCompile(`^[A-Za-z0-9_-]{1,40}$`)
+
+// CallID makes an id of nine letters and digits, the only form that Mistral's models take.
+func CallID(n uint32) string { return fmt.Sprintf("c%08x", n) }
+
+// withPortableIDs renames the calls whose ids a provider would refuse, for their form or for being used twice.
+func withPortableIDs(messages []Message) []Message {
+	messages = slices.Clone(messages)
+	used, unanswered := map[string]bool{}, map[string][]string{}
+	for i := range messages {
+		m := &messages[i]
+		m.Calls = slices.Clone(m.Calls)
+		for j, call := range m.Calls {
+			id := call.ID
+			for n := len(used); used[id] || !portableID.MatchString(id); n++ {
+				id = CallID(uint32(n))
+			}
+			m.Calls[j].ID, used[id], unanswered[call.ID] = id, true, append(unanswered[call.ID], id)
+		}
+		if ids := unanswered[m.CallID]; m.Role == ToolResult && len(ids) > 0 {
+			unanswered[m.CallID], m.CallID = ids[1:], ids[0]
+		}
+	}
+	return messages
 }

@@ -5,15 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
+	"strings"
+	"sync/atomic"
 
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 )
 
 type openAI struct {
-	options  []option.RequestOption
-	isMakers bool
+	options []option.RequestOption
+	// newLimit chooses max_completion_tokens. OpenAI's reasoning models refuse max_tokens, also on Azure and behind
+	// gateways, while Ollama ignores the newer name.
+	newLimit atomic.Bool
 }
 
 // newOpenAI avoids openai.NewClient, which takes keys and headers from the environment to any endpoint.
@@ -24,7 +29,9 @@ func newOpenAI(c *Client) *openAI {
 	if c.key != "" {
 		options = append(options, option.WithAPIKey(c.key))
 	}
-	return &openAI{options, c.config.isMakers()}
+	o := &openAI{options: options}
+	o.newLimit.Store(c.config.isMakers())
+	return o
 }
 
 func (o *openAI) complete(ctx context.Context, request Request) (Reply, error) {
@@ -39,8 +46,12 @@ func (o *openAI) complete(ctx context.Context, request Request) (Reply, error) {
 	if request.Temperature != nil {
 		params.Temperature = openai.Float(*request.Temperature)
 	}
-	// OpenAI's reasoning models refuse the older name, and some compatible servers ignore the newer.
-	if request.MaxTokens > 0 && o.isMakers {
+	if request.ReplySchema != nil {
+		params.ResponseFormat.OfJSONSchema = &openai.ResponseFormatJSONSchemaParam{
+			JSONSchema: openai.ResponseFormatJSONSchemaJSONSchemaParam{Name: "reply", Strict: openai.Bool(true), Schema: request.ReplySchema},
+		}
+	}
+	if request.MaxTokens > 0 && o.newLimit.Load() {
 		params.MaxCompletionTokens = openai.Int(int64(request.MaxTokens))
 	} else if request.MaxTokens > 0 {
 		params.MaxTokens = openai.Int(int64(request.MaxTokens))
@@ -48,13 +59,19 @@ func (o *openAI) complete(ctx context.Context, request Request) (Reply, error) {
 
 	service := openai.NewChatCompletionService(o.options...)
 	completion, err := service.New(ctx, params)
-	if err != nil {
+	if refusal, ok := errors.AsType[*openai.Error](err); ok && params.MaxTokens.Valid() && strings.Contains(refusal.Message, "'max_completion_tokens' instead") {
+		o.newLimit.Store(true)
+		return o.complete(ctx, request)
+	} else if err != nil {
 		return Reply{}, err
 	}
 	if completion == nil || len(completion.Choices) == 0 {
 		return Reply{}, errors.New("it has no choices")
 	}
 	choice := completion.Choices[0]
+	if BrokeOff(choice.FinishReason) {
+		return Reply{}, errors.New("it broke off")
+	}
 	reply := Reply{
 		Text:      cmp.Or(choice.Message.Content, choice.Message.Refusal),
 		Truncated: choice.FinishReason == "length",
@@ -66,6 +83,9 @@ func (o *openAI) complete(ctx context.Context, request Request) (Reply, error) {
 	}
 	return reply, nil
 }
+
+// BrokeOff reports whether a finish reason is one with which vLLM or a gateway sends, with status 200, a reply that failed.
+func BrokeOff(finishReason string) bool { return finishReason == "error" || finishReason == "abort" }
 
 func openAIMessage(m Message) openai.ChatCompletionMessageParamUnion {
 	switch m.Role {
@@ -122,7 +142,7 @@ func (o *openAI) embed(ctx context.Context, model string, texts []string) (vecto
 	return vectors, usage, nil
 }
 
-func (o *openAI) post(ctx context.Context, path string, body []byte) (reply []byte, err error) {
+func (o *openAI) post(ctx context.Context, path string, _ http.Header, body []byte) (reply []byte, err error) {
 	client := openai.Client{Options: o.options}
 	err = client.Post(ctx, path, nil, &reply, option.WithRequestBody("application/json", body))
 	return reply, err

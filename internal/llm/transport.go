@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -51,7 +52,7 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	*last = attempt{response.StatusCode, body}
-	if last.outOfQuota() {
+	if last.outOfQuota() || asksForALongWait(response.Header) {
 		response.Header.Set("X-Should-Retry", "false")
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
@@ -61,4 +62,15 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 // outOfQuota recognises OpenAI's other 429, which waiting does not cure.
 func (a *attempt) outOfQuota() bool {
 	return a.status == http.StatusTooManyRequests && gjson.GetBytes(a.body, "error.code").Str == "insufficient_quota"
+}
+
+// asksForALongWait is needed because Anthropic's SDK would wait for any time at all.
+func asksForALongWait(header http.Header) bool {
+	const longest = time.Minute
+	if until, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return time.Until(until) > longest
+	}
+	seconds, _ := strconv.ParseFloat(header.Get("Retry-After"), 64)
+	milliseconds, _ := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64)
+	return max(seconds, milliseconds/1000) > longest.Seconds()
 }

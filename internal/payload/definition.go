@@ -48,6 +48,8 @@ func (s *Store) addTools(set *run.Toolset, value gjson.Result, depth int) {
 			s.addTools(set, field, depth+1)
 		case "name":
 			tool.Name = s.Name(field.Str)
+		case "annotations", "metadata":
+			tool.ReadOnly = tool.ReadOnly || field.Get("[readOnlyHint,read_only_hint,annotations.readOnlyHint].0").Type == gjson.True
 		case "description":
 			tool.Description = s.Words(field.Str)
 		case "parameters", "inputSchema", "input_schema", "parameters_json_schema", "parametersJsonSchema":

@@ -1,12 +1,10 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +14,20 @@ import (
 	"github.com/culprit/culprit/internal/run"
 )
 
-// tryAgent starts the agent once, with its model and its telemetry pointed at a server of this try's own.
+// tryAgent starts the agent, with its model and its telemetry pointed at a server of this try's own.
 func (r *Replayer) tryAgent(ctx context.Context, rec *Recording, f fix.Fix) Try {
+	if !r.probed && !r.allowsAll() {
+		if try := r.start(ctx, rec, f, true); try.Outcome != Passed {
+			return try
+		}
+		r.probed = true
+	}
+	return r.start(ctx, rec, f, false)
+}
+
+// start runs the agent once. A probe passes, and ends, at the agent's first model call. Until then the server is also
+// its HTTP proxy, and lets nothing out: an agent with an endpoint of its own would otherwise run with no guard at all.
+func (r *Replayer) start(ctx context.Context, rec *Recording, f fix.Fix, probe bool) Try {
 	ctx, stop := context.WithTimeout(ctx, r.Timeout)
 	defer stop()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -25,17 +35,18 @@ func (r *Replayer) tryAgent(ctx context.Context, rec *Recording, f fix.Fix) Try 
 		return Try{Outcome: Broken, Detail: err.Error()}
 	}
 	// Only the agent knows the path, so no other program on this machine can spend the user's key.
-	origin, private := "http://"+listener.Addr().String(), "/"+rand.Text()
+	address, private := listener.Addr().String(), "/"+rand.Text()
 	p, telemetry := newProxy(r, rec, f, stop), newReceiver(pool.New(r.Engine))
+	p.probe = probe
 	mux := http.NewServeMux()
 	mux.Handle("POST "+private+"/", p)
 	telemetry.register(mux)
-	server := &http.Server{Handler: mux, Protocols: new(http.Protocols), ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: p.only(address, mux), Protocols: new(http.Protocols), ReadHeaderTimeout: time.Minute}
 	server.Protocols.SetHTTP1(true)
 	server.Protocols.SetUnencryptedHTTP2(true)
 	go func() { _ = server.Serve(listener) }()
 
-	exit := execute(ctx, r.Command, pointAt(environment(rec), origin, origin+private), strings.NewReader(question(rec.Run)+"\n"))
+	exit := execute(ctx, r.Command, pointAt(environment(rec), address, private, probe), strings.NewReader(question(rec.Run)+"\n"))
 	_ = server.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -45,7 +56,14 @@ func (r *Replayer) tryAgent(ctx context.Context, rec *Recording, f fix.Fix) Try 
 	case !exit.started:
 		try.end(Broken, "the agent could not be started: %s", exit)
 	case p.requests == 0:
-		try.end(Broken, "the agent sent no model call to $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL, and ended with %s", exit)
+		const bypass = "the agent sent no model call to $OPENAI_BASE_URL or $ANTHROPIC_BASE_URL"
+		try.end(Broken, bypass+", and ended with %s", exit)
+		if p.turnedAway != "" {
+			try.end(Broken, bypass+". It was kept from reaching %s; if that is no model, and is needed first, add it to $NO_PROXY", p.turnedAway)
+		}
+		if !r.allowsAll() {
+			r.unguarded = bypass + ", so it is not started again"
+		}
 	case p.replies == 0:
 		try.end(Broken, "the agent ended before step %d, with %s", f.At.Number, exit)
 	default:
@@ -55,6 +73,20 @@ func (r *Replayer) tryAgent(ctx context.Context, rec *Recording, f fix.Fix) Try 
 		}
 	}
 	return *try
+}
+
+// only turns away the requests for any other host.
+func (p *proxy) only(address string, next http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Host == address {
+			next.ServeHTTP(w, r)
+			return
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.turnedAway = r.Host
+		http.Error(w, "culprit replay lets nothing out until it has seen the agent's first model call", http.StatusForbidden)
+	}
 }
 
 // conclude judges the agent's own traces, from the live call that is as far from their end as the fork.
@@ -101,27 +133,4 @@ func question(r *run.Run) string {
 		}
 	}
 	return ""
-}
-
-// environment is the user's without Culprit's own keys, and says which run is being replayed.
-func environment(rec *Recording) []string {
-	const longestTask = 4 << 10
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "CULPRIT_") })
-	task := strings.ReplaceAll(rec.Run.Task[:min(len(rec.Run.Task), longestTask)], "\x00", "")
-	return append(env, "CULPRIT_TRACE_ID="+rec.Run.TraceID.String(), "CULPRIT_TASK="+task)
-}
-
-// pointAt also replaces the providers' keys, so that an agent which ignores the base URL fails instead of running unguarded.
-func pointAt(env []string, otlp, model string) []string {
-	env = slices.DeleteFunc(env, func(entry string) bool {
-		return strings.HasPrefix(entry, "OTEL_EXPORTER_OTLP_") || strings.HasPrefix(entry, "ANTHROPIC_AUTH_TOKEN=")
-	})
-	direct := strings.TrimPrefix(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY"))+",127.0.0.1", ",")
-	return append(env,
-		"OPENAI_BASE_URL="+model+"/v1", "OPENAI_API_BASE="+model+"/v1", "ANTHROPIC_BASE_URL="+model,
-		"OPENAI_API_KEY=replay", "ANTHROPIC_API_KEY=replay", "no_proxy="+direct, "NO_PROXY="+direct,
-		"OTEL_EXPORTER_OTLP_ENDPOINT="+otlp, "OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "OTEL_EXPORTER_OTLP_INSECURE=true",
-		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT="+otlp+"/v1/traces", "OTEL_EXPORTER_OTLP_LOGS_ENDPOINT="+otlp+"/v1/logs",
-		"OTEL_TRACES_SAMPLER=always_on", "OTEL_BSP_SCHEDULE_DELAY=100", "OTEL_BLRP_SCHEDULE_DELAY=100",
-	)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -37,6 +38,15 @@ func agent(habits ...string) []string { return append([]string{os.Args[0], "agen
 // runAgent knows only the variables that any agent would.
 func runAgent(habits string) error {
 	has := func(habit string) bool { return strings.Contains(habits, habit) }
+	if own := os.Getenv("OWN_MODEL"); own != "" {
+		// Python's clients use the proxy for loopback too, while Go's must be told to.
+		proxy, _ := url.Parse(os.Getenv("HTTP_PROXY"))
+		response, err := (&http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(proxy)}}).Post(own+"/chat/completions", "", strings.NewReader("{}"))
+		if err != nil {
+			return err
+		}
+		return response.Body.Close()
+	}
 	config := llm.Config{Endpoint: os.Getenv("OPENAI_BASE_URL")}
 	if has("anthropic") {
 		config = llm.Config{Provider: llm.Anthropic, Endpoint: os.Getenv("ANTHROPIC_BASE_URL")}

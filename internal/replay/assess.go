@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/run"
@@ -48,6 +49,8 @@ func (rec *Recording) assess(try *Try, r *run.Run, from int, f fix.Fix, stop str
 		try.end(Inconclusive, "the try ended before the problem could come: %s", stop)
 	case !finished:
 		try.end(EndedEarly, "%s", stop)
+	case r.Last(run.ModelCall).Finish == run.FinishFiltered:
+		try.end(NewProblem, "the model declined")
 	case r.Answer == nil && r.Last(run.ModelCall).Calls == nil:
 		try.end(NewProblem, "the run ended with no answer")
 	case rec.needsCall() && !rec.isPast(r.Steps[from-1:]):
@@ -56,8 +59,55 @@ func (rec *Recording) assess(try *Try, r *run.Run, from int, f fix.Fix, stop str
 		try.end(NewProblem, "the answer gives up: %q", rec.quote(try.answer))
 	default:
 		try.end(Passed, "the run finished without the problem")
-		try.unconfirmed = len(r.Signals) == 0 && slices.ContainsFunc(rec.Run.Signals, isFailure)
+		try.doubt = rec.doubt(c)
 	}
+}
+
+// doubt looks for the ways to be rid of a problem without doing the job.
+func (rec *Recording) doubt(c *detect.Case) string {
+	var results []*run.Step
+	for _, step := range c.Run.Steps {
+		if step.Kind.Observes() && !step.IsAnswer {
+			results = append(results, step)
+		}
+	}
+	excused := len(results) == 0 || slices.ContainsFunc(results, func(s *run.Step) bool { return c.Failures.Of(s) != nil || cue.IsEmpty(s) })
+	switch {
+	case slices.ContainsFunc(rec.Run.Signals, isFailure):
+		if len(c.Run.Signals) == 0 {
+			return "the run finished, but with no outcome signal like the one that failed the recording"
+		}
+	case c.GivesUp && !excused:
+		return "the answer gives up, though no tool failed"
+	case !c.GivesUp && rec.blamesAnswer() && !answersRun(c):
+		return "the answer takes nothing from the question or the results"
+	}
+	return ""
+}
+
+// answersRun reports whether the answer has a number, or a word that is not short, of the user's or of a tool's.
+func answersRun(c *detect.Case) bool {
+	const shortest = 4
+	telling := map[uint32]bool{}
+	for _, word := range c.Doc(c.Run.Answer).Words {
+		telling[word.Hash] = word.Len >= shortest || word.Shape == text.Digit
+	}
+	for _, step := range c.Run.Steps {
+		if step.Kind == run.ModelCall || step.IsAnswer {
+			continue
+		}
+		for given := range step.Texts {
+			if slices.ContainsFunc(c.Doc(given).Words, func(word text.Word) bool { return telling[word.Hash] }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (rec *Recording) blamesAnswer() bool {
+	answer := rec.Run.AnswerStep
+	return answer != nil && (rec.cause.Step == answer || rec.cause.Symptom == answer)
 }
 
 // showFix adds the fix's words to what the call was shown, so that a value in them does not count as made up.
@@ -97,12 +147,11 @@ func (rec *Recording) mayGiveUp() bool {
 
 // isPast reports whether the live steps of an unfinished run have made the choice at which the recording went wrong.
 func (rec *Recording) isPast(live []*run.Step) bool {
-	cause, answer := rec.cause, rec.Run.AnswerStep
 	switch {
 	case !rec.visible():
 		return false
 	case rec.needsCall():
-		return slices.ContainsFunc(live, func(s *run.Step) bool { return s.Tool == cause.Symptom.Tool })
+		return slices.ContainsFunc(live, func(s *run.Step) bool { return s.Tool == rec.cause.Symptom.Tool })
 	}
-	return answer == nil || cause.Step != answer && cause.Symptom != answer
+	return !rec.blamesAnswer()
 }

@@ -25,6 +25,9 @@ type Comparison struct {
 // Arm is one treatment. The first is the untouched one.
 type Arm struct {
 	Name string `json:"name"`
+	// Tasks counts those on which the arm could be tried, and Reason says why it could not on some.
+	Tasks  int    `json:"tasks"`
+	Reason string `json:"reason,omitempty"`
 	// Rate is the share of tries that got past the problem, and Finished the share that also passed to the end.
 	Rate     float64 `json:"rate"`
 	Finished float64 `json:"finished"`
@@ -52,16 +55,12 @@ func (r *Replayer) arms(rec *Recording, notes []string) ([]fix.Fix, string) {
 		return nil, "no model call read a result at which the run went wrong"
 	}
 	arms := []fix.Fix{{Name: "untouched", At: at}, fix.Hotter(at), rec.recovery}
-	if arms[1].At == nil {
-		return nil, "the run is too hot already for a hotter arm"
-	}
+	arms[1].Name = fix.HotterName
 	for i, note := range notes {
 		arms = append(arms, fix.Note(CustomName(i), at, rec.mask(note)))
 	}
-	for _, arm := range arms {
-		if reason := r.obstacle(rec, arm); reason != "" {
-			return nil, reason
-		}
+	if reason := r.obstacle(rec, arms[0]); reason != "" {
+		return nil, reason
 	}
 	return arms, ""
 }
@@ -79,7 +78,9 @@ func (r *Replayer) CompareCost(recordings []*Recording, notes []string) (cost Co
 	for _, rec := range recordings {
 		arms, _ := r.arms(rec, notes)
 		for _, arm := range arms {
-			r.addCost(&cost, rec, arm.At)
+			if r.obstacle(rec, arm) == "" {
+				r.addCost(&cost, rec, arm.At)
+			}
 		}
 	}
 	return cost
@@ -88,21 +89,13 @@ func (r *Replayer) CompareCost(recordings []*Recording, notes []string) (cost Co
 // Compare runs every arm on every recording, with one more arm for each note. It fails only when ctx ends.
 func (r *Replayer) Compare(ctx context.Context, recordings []*Recording, notes []string) (Comparison, error) {
 	comparison := Comparison{Schema: verdict.Schema, Arms: []Arm{}, Skipped: []Skipped{}}
-	var names []string
 	// Runs of one task are alike, so their tries are pooled and count once.
-	tasks := map[string][][]Try{}
+	var tasks []map[string]pair
 	for _, rec := range recordings {
 		arms, reason := r.arms(rec, notes)
-		var results [][]Try
-		for _, arm := range arms {
-			tries := r.arm(ctx, rec, arm)
-			if results = append(results, tries); count(tries, Broken) > 0 {
-				reason = firstOf(tries, Broken).Detail
-				break
-			}
-		}
-		if ctx.Err() != nil {
-			return comparison, ctx.Err()
+		var untouched []Try
+		if reason == "" {
+			untouched, reason = r.tryArm(ctx, rec, arms[0])
 		}
 		if reason != "" {
 			comparison.Skipped = append(comparison.Skipped, Skipped{rec.Verdict.TraceID, reason})
@@ -110,30 +103,55 @@ func (r *Replayer) Compare(ctx context.Context, recordings []*Recording, notes [
 		}
 		comparison.Runs++
 		task := cmp.Or(rec.Run.Task, rec.Verdict.TraceID)
-		if names = names[:0]; tasks[task] == nil {
-			tasks[task] = make([][]Try, len(arms))
-		}
 		for i, arm := range arms {
-			names, tasks[task][i] = append(names, arm.Name), append(tasks[task][i], results[i]...)
+			if i == len(tasks) {
+				comparison.Arms, tasks = append(comparison.Arms, Arm{Name: arm.Name}), append(tasks, map[string]pair{})
+			}
+			tries := untouched
+			if i > 0 {
+				tries, reason = r.tryArm(ctx, rec, arm)
+			}
+			if reason != "" {
+				comparison.Arms[i].Reason = reason
+				continue
+			}
+			tasks[i][task] = pair{append(tasks[i][task].tries, tries...), append(tasks[i][task].untouched, untouched...)}
 		}
 	}
+	for i := range comparison.Arms {
+		comparison.Arms[i].score(tasks[i])
+	}
+	if len(tasks) > 0 {
+		comparison.Tasks, comparison.Arms[0].Difference = len(tasks[0]), nil
+	}
+	return comparison, ctx.Err()
+}
 
-	comparison.Tasks = len(tasks)
-	for i, name := range names {
-		arm := Arm{Name: name}
-		var differences []float64
-		for _, task := range slices.Sorted(maps.Keys(tasks)) {
-			tries := tasks[task]
-			arm.Rate += share(tries[i], Passed, EndedEarly)
-			arm.Finished += share(tries[i], Passed)
-			differences = append(differences, share(tries[i], Passed, EndedEarly)-share(tries[0], Passed, EndedEarly))
-		}
-		if arm.Rate, arm.Finished = arm.Rate/float64(len(tasks)), arm.Finished/float64(len(tasks)); i > 0 {
-			arm.Difference = new(paired(differences))
-		}
-		comparison.Arms = append(comparison.Arms, arm)
+// pair is an arm's tries, and the untouched ones of the same runs. Many models take no other temperature, so one arm
+// that cannot be tried must not cost the others their runs.
+type pair struct{ tries, untouched []Try }
+
+func (r *Replayer) tryArm(ctx context.Context, rec *Recording, arm fix.Fix) (tries []Try, reason string) {
+	if reason = r.obstacle(rec, arm); reason != "" {
+		return nil, reason
 	}
-	return comparison, nil
+	if tries = r.arm(ctx, rec, arm); count(tries, Broken) > 0 {
+		return nil, firstOf(tries, Broken).Detail
+	}
+	return tries, ""
+}
+
+func (a *Arm) score(tasks map[string]pair) {
+	if a.Tasks = len(tasks); a.Tasks == 0 {
+		return
+	}
+	var differences []float64
+	for _, task := range slices.Sorted(maps.Keys(tasks)) {
+		past := share(tasks[task].tries, Passed, EndedEarly)
+		a.Rate, a.Finished = a.Rate+past, a.Finished+share(tasks[task].tries, Passed)
+		differences = append(differences, past-share(tasks[task].untouched, Passed, EndedEarly))
+	}
+	a.Rate, a.Finished, a.Difference = a.Rate/float64(a.Tasks), a.Finished/float64(a.Tasks), new(paired(differences))
 }
 
 func share(tries []Try, outcomes ...Outcome) float64 {

@@ -75,7 +75,7 @@ func (d *draft) add(reply llm.Reply) []*run.Step {
 		step := &run.Step{
 			Kind: run.ToolCall, Name: call.Tool, Tool: call.Tool, CallID: call.ID, Arguments: d.store.Text(call.Arguments),
 			Caller: model, Definition: model.Offered.Find(call.Tool), Start: model.End, End: model.End,
-			IsAnswer: d.rec.find(call.Tool, func(s *run.Step) bool { return s.IsAnswer }) != nil,
+			IsAnswer: slices.ContainsFunc(d.rec.Run.Steps, func(s *run.Step) bool { return s.IsAnswer && s.Tool == call.Tool }),
 		}
 		model.Calls = append(model.Calls, run.Call{ID: call.ID, Tool: call.Tool, Arguments: step.Arguments})
 		if d.append(step); step.IsAnswer {
@@ -96,7 +96,7 @@ func (d *draft) adopt(call, recorded *run.Step) {
 	call.Kind, call.SpanID, call.Output, call.Error = recorded.Kind, recorded.SpanID, recorded.Output, recorded.Error
 	call.Documents, call.Relayed, call.Bare, call.Arguments = recorded.Documents, recorded.Relayed, recorded.Bare, recorded.Arguments
 	d.position = max(d.position, recorded.Number+1)
-	if next := d.rec.nextModel(recorded); recorded.Kind == run.Handoff && next != nil {
+	if next := fix.Reader(d.rec.Run, recorded); recorded.Kind == run.Handoff && next != nil {
 		d.like = next
 	}
 }

@@ -3,14 +3,12 @@ package replay
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/llm/wire"
-	"github.com/culprit/culprit/internal/secret"
 )
 
 // edit applies a fix to an agent's requests, masks them, and leaves all else as the agent wrote it.
@@ -28,13 +26,15 @@ type members = map[string]json.RawMessage
 func (e *edit) apply(format *wire.Format, body []byte) []byte {
 	request := members{}
 	for name, value := range gjson.ParseBytes(body).Map() {
-		if slices.Contains([]string{format.Conversation, "system", "instructions", "tools"}, name) {
+		if slices.Contains([]string{format.Conversation, "system", "instructions", "tools", "functions", "prompt", "prediction", "metadata", "user"}, name) {
 			value.Raw = e.cleanRequest(value)
 		}
 		request[name] = json.RawMessage(value.Raw)
 	}
-	delete(request, "stream")
-	delete(request, "stream_options")
+	// The reply is needed whole, and at once.
+	for _, name := range []string{"stream", "stream_options", "background"} {
+		delete(request, name)
+	}
 	if e.model != "" {
 		request["model"] = encode(e.model)
 	}
@@ -103,58 +103,6 @@ func extend(content json.RawMessage, words string) json.RawMessage {
 		return encode(append(parts, encode(map[string]string{"type": "text", "text": words})))
 	}
 	return encode(paragraphs(gjson.ParseBytes(content).Str, words))
-}
-
-// opaque names the members of a request that are no words, and that a provider checks byte for byte.
-var opaque = []string{"id", "call_id", "tool_call_id", "tool_use_id", "name", "model", "signature", "thinking", "encrypted_content", "data", "file_data", "authorization"}
-
-// cleanRequest cleans every string in a part of a request, and keeps the order of its members.
-func (c *cleaner) cleanRequest(value gjson.Result) string { return c.walk(value, opaque) }
-
-// cleanDocument cleans arguments or a schema, and leaves them JSON if they were.
-func (c *cleaner) cleanDocument(document string) string {
-	cleaned := c.clean(document)
-	if gjson.Valid(cleaned) || !gjson.Valid(document) {
-		return cleaned
-	}
-	return c.walk(gjson.Parse(document), nil) // A number was masked, and needs quotes.
-}
-
-func (c *cleaner) walk(value gjson.Result, skipped []string) string {
-	if value.Type != gjson.JSON {
-		isImage := strings.HasPrefix(value.Str, "data:") && strings.Contains(value.Str, ";base64,")
-		if isImage || value.Type != gjson.String && value.Type != gjson.Number {
-			return value.Raw
-		}
-		if cleaned := c.clean(value.String()); cleaned != value.String() {
-			return string(encode(cleaned))
-		}
-		return value.Raw
-	}
-	var parts []string
-	for key, member := range value.ForEach {
-		var cleaned string
-		switch {
-		case member.Type == gjson.String && slices.Contains(skipped, key.Str):
-			cleaned = member.Raw
-		case member.Type == gjson.String && key.Str == "arguments":
-			cleaned = string(encode(c.cleanDocument(member.Str)))
-		case skipped != nil && key.Str == "input" && member.IsObject():
-			cleaned = c.cleanDocument(member.Raw)
-		case skipped == nil && member.Type != gjson.JSON && c.rec.mask(key.Raw+":"+member.Raw) != key.Raw+":"+member.Raw:
-			cleaned = string(encode(secret.Masked)) // Its name may be all that gives it away.
-		default:
-			cleaned = c.walk(member, skipped)
-		}
-		if value.IsObject() {
-			cleaned = key.Raw + ":" + cleaned
-		}
-		parts = append(parts, cleaned)
-	}
-	if value.IsObject() {
-		return "{" + strings.Join(parts, ",") + "}"
-	}
-	return "[" + strings.Join(parts, ",") + "]"
 }
 
 func encode(value any) json.RawMessage {

@@ -4,73 +4,117 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/run"
-	"github.com/culprit/culprit/internal/text"
 )
 
-// Diagnosis asks whether a tool is likely to write. Here a mistake does real harm, so the question is the opposite,
-// and verbs such as query and fetch, which can carry any statement or method, do not count.
-var (
-	looks = text.NewLexicon("get, list, search, find, read, lookup, look up, view, show, describe, retrieve, count, check")
-	doubt = text.NewLexicon("and, or, then, check in, check out, sql, mark, marks, create, creates, update, updates, delete, deletes, remove, removes, " +
-		"replace, replaces, write, writes, send, sends, set, sets, add, adds, insert, inserts, modify, modifies, cancel, cancels, charge, charges, " +
-		"books, reserve, reserves, run, runs, execute, executes, save, saves, pop, lock, claim, reset, resets, clear, clears")
-	joiners = text.NewLexicon("and, or, then")
-)
-
-// onlyReads reports whether a tool's name begins with a verb of looking, and nothing in its name or description speaks of more.
-func onlyReads(name, description string) bool {
-	words := text.NameWords(name)
-	described := text.Scan(description).Words
-	return looks.At(words) > 0 && !doubt.In(words) && doubt.Count(described) == joiners.Count(described)
-}
+// allowsAll reports whether the user has given up every guard.
+func (r *Replayer) allowsAll() bool { return slices.Contains(r.Allowed, "*") }
 
 func (r *Replayer) allows(tool string) bool {
-	return slices.ContainsFunc(r.Allowed, func(pattern string) bool {
+	return r.allowsAll() || slices.ContainsFunc(r.Allowed, func(pattern string) bool {
 		matched, _ := path.Match(pattern, tool)
-		return matched || pattern == tool || pattern == "*"
+		return matched || pattern == tool
 	})
 }
 
-// forbidden returns the first of the calls that the agent must not be handed.
-func (r *Replayer) forbidden(rec *Recording, calls []llm.Call, offered []llm.Tool) (tool string, found bool) {
-	for _, call := range calls {
-		description := ""
-		if i := slices.IndexFunc(offered, func(t llm.Tool) bool { return t.Name == call.Tool }); i >= 0 {
-			description = offered[i].Description
+// mayRun never goes by how a tool's name sounds: get_next_job, list_item and transfer_to_savings all change something.
+func (r *Replayer) mayRun(rec *Recording, tool string) bool {
+	return r.allows(tool) || slices.ContainsFunc(rec.Run.Steps, func(s *run.Step) bool {
+		if s.Kind == run.ModelCall {
+			offered := s.Offered.Find(tool)
+			return offered != nil && offered.ReadOnly
 		}
-		isFrameworks := rec.find(call.Tool, func(s *run.Step) bool { return s.IsAnswer || s.Kind == run.Handoff }) != nil
-		if !r.allows(call.Tool) && !isFrameworks && !onlyReads(call.Tool, description) {
+		return s.Tool == tool && rec.isFrameworks(s)
+	})
+}
+
+// isFrameworks reports whether a call only handed over the answer, under a name that frameworks reserve, or was seen to
+// pass the run to another agent.
+func (rec *Recording) isFrameworks(step *run.Step) bool {
+	if step.Kind == run.Handoff {
+		next := fix.Reader(rec.Run, step)
+		return next != nil && step.Caller != nil && next.Agent != step.Caller.Agent
+	}
+	return step.IsAnswer && strings.HasPrefix(step.Tool, "final_")
+}
+
+// forbidden returns the first of the calls that the agent must not be handed.
+func (r *Replayer) forbidden(rec *Recording, calls []llm.Call) (tool string, found bool) {
+	for _, call := range calls {
+		if !r.mayRun(rec, call.Tool) {
 			return rec.quote(call.Tool), true
 		}
 	}
 	return "", false
 }
 
-// agentObstacle looks for what would change something before a reply could be withheld.
+// hostedTool returns the first thing in a request that the provider may act on itself, before any reply could be withheld.
+func (r *Replayer) hostedTool(body []byte) string {
+	request := gjson.ParseBytes(body)
+	var hosted []string
+	for _, tool := range request.Get("tools").Array() {
+		if kind := tool.Get("type").Str; !slices.Contains([]string{"", "function", "custom", "namespace"}, kind) {
+			hosted = append(hosted, cmp.Or(tool.Get("name").Str, strings.TrimSuffix(kind, "_toolset")))
+		}
+	}
+	// A stored prompt brings tools of its own, and a stored conversation would be added to.
+	for _, field := range [][2]string{{"mcp_servers.0", "mcp"}, {"web_search_options", "web_search"}, {"prompt.id", "stored_prompt"}, {"conversation", "stored_conversation"}} {
+		if request.Get(field[0]).Type != gjson.Null {
+			hosted = append(hosted, field[1])
+		}
+	}
+	return cmp.Or(slices.DeleteFunc(hosted, r.allows)...)
+}
+
+// agentObstacle looks for what would run before a reply could be withheld.
 func (r *Replayer) agentObstacle(rec *Recording, at *run.Step) string {
-	if rec.actsThroughText() && !slices.Contains(r.Allowed, "*") {
+	if r.unguarded != "" {
+		return r.unguarded
+	}
+	if rec.actsThroughText() && !r.allowsAll() {
 		return "this agent reads its tool calls out of the model's text, so none can be withheld: give --allow-tool '*' where that is safe"
 	}
-	for _, step := range rec.Run.Steps {
-		acts := step.Kind == run.ToolCall && !step.IsAnswer || step.Kind == run.MemoryWrite
-		if acts && step.Caller == nil && !r.allows(toolOf(step)) && !onlyReads(toolOf(step), "") {
-			return fmt.Sprintf("the agent runs %[1]s of its own accord, and that may change something: give --allow-tool %[1]q where it is safe", rec.quote(toolOf(step)))
+	var tools []string
+	need := func(tool string) {
+		if !r.mayRun(rec, tool) {
+			tools = append(tools, rec.quote(tool))
 		}
-		if step.Kind != run.ModelCall || step.Number >= at.Number || step.Error != nil {
-			continue
+	}
+	for _, turn := range append(slices.Clone(rec.Run.Earlier), rec.Run) {
+		for _, step := range turn.Steps {
+			if (step.Kind == run.ToolCall || step.Kind == run.MemoryWrite) && step.Caller == nil {
+				need(cmp.Or(step.Tool, step.Name))
+			}
 		}
-		if step.Output == nil && step.Calls == nil {
+	}
+	for _, step := range rec.Run.Steps[:at.Number-1] {
+		if step.Kind == run.ModelCall && step.Error == nil && step.Output == nil && step.Calls == nil {
 			return fmt.Sprintf("the trace lacks step %d's reply; `culprit steps` says how to record it", step.Number)
 		}
-		if tool, found := r.forbidden(rec, replyOf(step).Calls, nil); found {
-			return fmt.Sprintf("step %d, before the fork, calls %[2]s, which may change something: give --allow-tool %[2]q where it is safe", step.Number, tool)
+		for _, call := range step.Calls {
+			need(call.Tool)
 		}
+	}
+	if tools = slices.Compact(slices.Sorted(slices.Values(tools))); len(tools) > 0 {
+		return "the agent would run real tools before the fork, or of its own accord: " + askToAllow(tools...)
 	}
 	return ""
 }
 
-func toolOf(step *run.Step) string { return cmp.Or(step.Tool, step.Name) }
+var plainName = regexp.MustCompile(`^\w[\w.:/-]*$`)
+
+// askToAllow spells out a flag only where it is safe to paste: a name is a model's text, and could be a wildcard or a command.
+func askToAllow(tools ...string) string {
+	if slices.ContainsFunc(tools, func(tool string) bool { return !plainName.MatchString(tool) }) {
+		return "name them in --allow-tool where that is safe; `culprit steps` lists them"
+	}
+	return fmt.Sprintf("give --allow-tool %s where that is safe", strings.Join(tools, ","))
+}

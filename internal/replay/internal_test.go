@@ -9,17 +9,52 @@ import (
 
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/llm/wire"
+	"github.com/culprit/culprit/internal/payload"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
 )
 
-func TestOnlyPlainLookUpsAreReadOnly(t *testing.T) {
-	for _, name := range []string{"get_order", "searchFlights", "check-availability", "list_files", "lookup_user"} {
-		assert.True(t, onlyReads(name, "Returns the name and address."), name)
+func TestOnlyDeclaredAndFrameworksToolsRunUnasked(t *testing.T) {
+	offered := new(payload.Store).Tools(`[{"name":"weather","annotations":{"readOnlyHint":true}},{"name":"stock","metadata":{"annotations":{"readOnlyHint":true}}},
+		{"name":"get_job","annotations":{"readOnlyHint":false}},{"name":"get_order","description":"Read-only."}]`)
+	first, second := &run.Step{Kind: run.ModelCall, Agent: "a", Offered: offered}, &run.Step{Kind: run.ModelCall, Agent: "b"}
+	steps := []*run.Step{
+		first, {Kind: run.Handoff, Tool: "transfer_to_b", Caller: first},
+		second, {Kind: run.Handoff, Tool: "transfer_to_savings", Caller: second},
+		{Kind: run.ModelCall, Agent: "b"}, {Kind: run.ToolCall, Tool: "submit", IsAnswer: true}, {Kind: run.ToolCall, Tool: "final_answer", IsAnswer: true},
 	}
-	for _, name := range []string{"", "create_event", "bash", "weather", "query_db", "fetch", "get_or_create_user", "findAndModify", "check_in", "search_replace", "read_sql"} {
-		assert.False(t, onlyReads(name, ""), name)
+	for i, step := range steps {
+		step.Number = i + 1
 	}
-	assert.False(t, onlyReads("get_next_job", "Removes the next job from the queue."))
+	r, rec := Replayer{Allowed: []string{"list_*"}}, &Recording{Run: &run.Run{Steps: steps}}
+	for _, tool := range []string{"weather", "stock", "transfer_to_b", "final_answer", "list_files"} {
+		assert.True(t, r.mayRun(rec, tool), tool)
+	}
+	for _, tool := range []string{"", "get_job", "get_order", "search", "transfer_to_savings", "submit", "create_event"} {
+		assert.False(t, r.mayRun(rec, tool), tool)
+	}
+}
+
+func TestWhatAProviderWouldDoItselfNeedsLeave(t *testing.T) {
+	r := Replayer{Allowed: []string{"file_search"}}
+	for body, want := range map[string]string{
+		`{"tools":[{"type":"function"},{"name":"a"},{"type":"file_search"}],"conversation":null,"mcp_servers":[]}`: "",
+		`{"tools":[{"type":"mcp"}]}`:                                   "mcp",
+		`{"mcp_servers":[{}]}`:                                         "mcp",
+		`{"tools":[{"type":"web_fetch_20250910","name":"web_fetch"}]}`: "web_fetch",
+		`{"tools":[{"type":"shell"}]}`:                                 "shell",
+		`{"prompt":{"id":"p"}}`:                                        "stored_prompt",
+		`{"conversation":"c"}`:                                         "stored_conversation",
+	} {
+		assert.Equal(t, want, r.hostedTool([]byte(body)), body)
+	}
+}
+
+func TestASuggestedFlagIsSafeToPaste(t *testing.T) {
+	assert.Contains(t, askToAllow("mcp__a.b", "get-c"), "--allow-tool mcp__a.b,get-c ")
+	for _, tool := range []string{"*", "$(id)", "a;b", "a,b", "a\nb", "--test"} {
+		assert.NotContains(t, askToAllow("get", tool), tool)
+	}
 }
 
 func TestAnEditChangesOnlyWhatItMust(t *testing.T) {

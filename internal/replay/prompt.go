@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -58,7 +57,7 @@ func conversation(step *run.Step) (messages []llm.Message, err error) {
 			err = errNoResult
 		}
 		for i, call := range m.Calls {
-			made := llm.Call{ID: cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", n, i)), Tool: call.Tool, Arguments: call.Arguments.String()}
+			made := llm.Call{ID: cmp.Or(call.ID, llm.CallID(uint32(n<<8+i))), Tool: call.Tool, Arguments: call.Arguments.String()}
 			message.Calls, open = append(message.Calls, made), append(open, made)
 		}
 		messages = append(messages, message)
@@ -106,15 +105,15 @@ func (rec *Recording) request(at *run.Step, note string, messages []llm.Message,
 		request.Messages = append(request.Messages, llm.Message{Role: llm.System, Text: instructions})
 	}
 	for _, m := range messages {
-		m.Text, m.Calls = c.clean(m.Text), slices.Clone(m.Calls)
+		m.Text, m.CallID, m.Calls = c.clean(m.Text), c.cleanID(m.CallID), slices.Clone(m.Calls)
 		for i, call := range m.Calls {
-			m.Calls[i].Arguments = c.cleanDocument(call.Arguments)
+			m.Calls[i] = llm.Call{ID: c.cleanID(call.ID), Tool: c.clean(call.Tool), Arguments: c.cleanDocument(call.Arguments)}
 		}
 		request.Messages = append(request.Messages, m)
 	}
 	for _, tool := range rec.toolset(at).Tools {
 		request.Tools = append(request.Tools, llm.Tool{
-			Name: tool.Name, Description: c.clean(tool.Description.String()), Schema: json.RawMessage(c.cleanDocument(tool.Schema.String())),
+			Name: c.clean(tool.Name), Description: c.clean(tool.Description.String()), Schema: json.RawMessage(c.cleanDocument(tool.Schema.String())),
 		})
 	}
 	return request

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -24,6 +23,8 @@ type proxy struct {
 	fix fix.Fix
 	// stopAgent ends the agent's process.
 	stopAgent func()
+	// probe ends the try at the first model call.
+	probe bool
 
 	// mu takes an agent's parallel calls in turn.
 	mu     sync.Mutex
@@ -33,6 +34,8 @@ type proxy struct {
 	try    Try
 	// requests counts all model calls, and replies the live ones that were answered.
 	requests, replies int
+	// turnedAway is the last other host that the agent asked for.
+	turnedAway string
 }
 
 func newProxy(r *Replayer, rec *Recording, f fix.Fix, stopAgent func()) *proxy {
@@ -54,11 +57,13 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var reply []byte
 	switch {
 	case p.try.Outcome != "":
+	case format != nil && p.probe:
+		p.try.Outcome = Passed
 	case format != nil:
-		reply = p.answer(r.Context(), format, body)
+		reply = p.answer(r, format, body)
 	case strings.HasSuffix(r.URL.Path, "/embeddings") && p.Model.Provider() == llm.OpenAI:
 		// They are a part of the agent's tools, so no fix applies.
-		if reply, err = p.Model.Relay(r.Context(), "embeddings", []byte(p.rec.cleaner(fix.Fix{}).cleanRequest(gjson.ParseBytes(body)))); err != nil {
+		if reply, err = p.Model.Relay(r.Context(), "embeddings", r.Header, []byte(p.rec.cleaner(fix.Fix{}).cleanRequest(gjson.ParseBytes(body)))); err != nil {
 			p.try.end(Broken, "the agent's embeddings failed: %v", err)
 		}
 		format = wire.Chat
@@ -75,16 +80,16 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // answer returns the reply, or else ends the try.
-func (p *proxy) answer(ctx context.Context, format *wire.Format, body []byte) []byte {
+func (p *proxy) answer(r *http.Request, format *wire.Format, body []byte) []byte {
 	p.requests++
 	request := format.ReadRequest(body)
 	recorded, departures := p.script.next(request)
 	p.try.Departures = append(p.try.Departures, departures...)
 	if recorded != nil {
 		reply := replyOf(recorded)
-		if tool, found := p.forbidden(p.rec, reply.Calls, request.Tools); found {
+		if tool, found := p.forbidden(p.rec, reply.Calls); found {
 			p.try.Withheld = tool
-			p.try.end(Broken, "%s, before the fork", withheld(tool))
+			p.try.end(Broken, "before the fork, %s", withheld(tool))
 		}
 		return format.Render(request.Model, reply)
 	}
@@ -93,28 +98,28 @@ func (p *proxy) answer(ctx context.Context, format *wire.Format, body []byte) []
 		p.draft.observe(request.Messages)
 	}
 	body = p.edit.apply(format, body)
-	switch hosted := hostedTool(body); {
+	switch hosted := p.hostedTool(body); {
 	case p.try.Calls == p.rec.budget(p.fix.At):
 		if p.draft.conclude(&p.try, "more was to come"); p.try.Outcome != Recurred {
 			p.try.end(NewProblem, "the run had not finished after %d model calls", p.try.Calls)
 		}
 	case !p.edit.dropped:
 		p.try.end(Broken, nothingDropped)
-	case hosted != "" && !p.allows(hosted):
-		p.try.Withheld = hosted
-		p.try.end(Broken, "the provider would run the agent's %[1]s tools itself: give --allow-tool %[1]s where that is safe", hosted)
+	case hosted != "":
+		p.try.Withheld = p.rec.quote(hosted)
+		p.try.end(Broken, "the provider could act on the request by itself: %s", askToAllow(p.try.Withheld))
 	case gjson.GetBytes(body, "previous_response_id").Str != "" && p.requests > p.replies+1:
 		p.try.end(Broken, "the agent keeps its conversation at the provider, which never saw the recorded replies")
 	default:
-		return p.live(ctx, format, body, request.Tools)
+		return p.live(r, format, body)
 	}
 	return nil
 }
 
-func (p *proxy) live(ctx context.Context, format *wire.Format, body []byte, offered []llm.Tool) []byte {
+func (p *proxy) live(r *http.Request, format *wire.Format, body []byte) []byte {
 	p.try.Calls++
-	raw, err := p.call(ctx, format, body)
-	if ctx.Err() != nil {
+	raw, err := p.call(r, format, body)
+	if r.Context().Err() != nil {
 		p.try.end(Broken, "the agent did not wait for the model's reply")
 		return nil
 	} else if err != nil {
@@ -124,7 +129,7 @@ func (p *proxy) live(ctx context.Context, format *wire.Format, body []byte, offe
 	reply := format.ReadReply(raw)
 	p.replies, p.try.Tokens = p.replies+1, p.try.Tokens+reply.Usage.Total()
 	p.draft.add(reply)
-	if tool, found := p.forbidden(p.rec, reply.Calls, offered); found {
+	if tool, found := p.forbidden(p.rec, reply.Calls); found {
 		p.try.Withheld = tool
 		p.draft.conclude(&p.try, withheld(tool))
 	}
@@ -137,27 +142,19 @@ func (p *proxy) live(ctx context.Context, format *wire.Format, body []byte, offe
 }
 
 // call passes the agent's request on whole, or translates it for an endpoint that speaks the other provider's API.
-func (p *proxy) call(ctx context.Context, format *wire.Format, body []byte) ([]byte, error) {
+func (p *proxy) call(r *http.Request, format *wire.Format, body []byte) ([]byte, error) {
 	if format.Provider == p.Model.Provider() {
-		raw, err := p.Model.Relay(ctx, format.Path, body)
-		if err == nil && !gjson.GetBytes(raw, "[choices.0,content,output].0").Exists() {
+		raw, err := p.Model.Relay(r.Context(), format.Path, r.Header, body)
+		if err == nil && !wire.IsReply(raw) {
 			err = fmt.Errorf("the model's endpoint gave no reply of this API: %s", p.rec.quote(cmp.Or(gjson.GetBytes(raw, "error.message").Str, "check --model-url")))
 		}
 		return raw, err
 	}
 	request := format.ReadRequest(body)
-	reply, err := p.Model.Complete(ctx, request)
+	reply, err := p.Model.Complete(r.Context(), request)
 	return format.Render(request.Model, reply), err
 }
 
 func withheld(tool string) string {
-	return fmt.Sprintf("a call of %[1]s was withheld, since it may change something: give --allow-tool %[1]q where it is safe", tool)
-}
-
-// hostedTool finds the tools that a provider would run against the user's own systems, before any reply.
-func hostedTool(body []byte) string {
-	if gjson.GetBytes(body, `tools.#(type=="mcp")`).Exists() || gjson.GetBytes(body, "mcp_servers.0").Exists() {
-		return "mcp"
-	}
-	return ""
+	return "a call of a real tool was withheld: " + askToAllow(tool)
 }

@@ -38,7 +38,7 @@ func TestWithTheAgent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, server := replayer(t, c.model, c.provider)
-			r.Command, r.Test, r.Allowed = c.command, c.test, []string{"create_*"}
+			r.Command, r.Test, r.Allowed = c.command, c.test, []string{"find_adviser", "create_*"}
 			trial := prove(t, r, friday(), 0)
 			assert.Equal(t, c.want, trial.Result, "%+v", trial)
 			assert.Contains(t, trial.Reason, c.reason)
@@ -51,12 +51,17 @@ func TestWithTheAgent(t *testing.T) {
 	}
 }
 
-func TestAToolThatMayChangeSomethingIsWithheld(t *testing.T) {
+func TestAToolThatWasNotAllowedIsWithheld(t *testing.T) {
 	calendar := filepath.Join(t.TempDir(), "calendar")
 	t.Setenv("CALENDAR", calendar)
 	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
 	r.Command = agent()
 	trial := prove(t, r, friday(), 0)
+	assert.Equal(t, replay.Untested, trial.Result)
+	assert.Contains(t, trial.Reason, "give --allow-tool find_adviser ")
+
+	r.Allowed = []string{"find_adviser"}
+	trial = prove(t, r, friday(), 0)
 	assert.Equal(t, replay.StepFixed, trial.Result)
 	assert.Equal(t, "create_event", trial.Tries[0].Withheld)
 
@@ -65,9 +70,19 @@ func TestAToolThatMayChangeSomethingIsWithheld(t *testing.T) {
 	assert.Contains(t, trial.Reason, "before the fork")
 	assert.NoFileExists(t, calendar)
 
-	r.Allowed = []string{"create_event"}
+	r.Allowed = []string{"find_adviser", "create_event"}
 	prove(t, r, friday(), 0)
 	assert.FileExists(t, calendar)
+}
+
+func TestAnAgentWithAModelOfItsOwnNeverReachesIt(t *testing.T) {
+	own := llmtest.Start(t, llmtest.InTurn(llmtest.Call("create_event", right)))
+	t.Setenv("OWN_MODEL", own.URL)
+	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
+	r.Command, r.Allowed = agent(), []string{"find_adviser"}
+	assert.Contains(t, prove(t, r, friday(), 0).Reason, "kept from reaching 127.0.0.1:")
+	assert.Contains(t, prove(t, r, friday(), 0).Reason, "not started again")
+	assert.Empty(t, own.Requests())
 }
 
 func TestTheRecoveryNoteStaysInItsPlace(t *testing.T) {
@@ -91,6 +106,7 @@ func TestAnAgentThatHangsIsEndedAndNeverSeesTheKeys(t *testing.T) {
 	t.Setenv("CULPRIT_API_KEY", "first")
 	t.Setenv("OPENAI_API_KEY", "second")
 	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
+	r.Allowed = []string{"*"}
 	r.Command = []string{"sh", "-c", `echo "keys: $CULPRIT_API_KEY$OPENAI_API_KEY."`}
 	assert.Contains(t, prove(t, r, friday(), 0).Reason, "keys: replay.")
 

@@ -2,11 +2,8 @@ package replay
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/diagnose"
@@ -55,6 +52,14 @@ func (rec *Recording) Note(name, note string) fix.Fix {
 	return fix.Fix{Name: name, Note: rec.mask(note), Summary: "no model call followed the blamed step"}
 }
 
+// model is the one that made the blamed call, if that is known.
+func (rec *Recording) model() string {
+	if at := fix.Fork(rec.Run, rec.cause); at != nil {
+		return at.Model
+	}
+	return ""
+}
+
 // visible reports whether a check would see the problem if it came again.
 func (rec *Recording) visible() bool { return rec.cause.Weight >= detect.Soft }
 
@@ -70,53 +75,11 @@ func (rec *Recording) budget(at *run.Step) int {
 	return calls
 }
 
-func (rec *Recording) mask(s string) string {
-	return rec.masker.Quote(s, (len(s)+1)*len(secret.Masked))
-}
-
-func (rec *Recording) quote(s string) string {
-	const longest = 120
-	return strings.Join(strings.Fields(rec.masker.Quote(s, longest)), " ")
-}
-
-// needsMasked reports whether a call wrote something into its arguments that the model will no longer be shown.
-func (rec *Recording) needsMasked(at *run.Step) bool {
-	return slices.ContainsFunc(at.Calls, func(call run.Call) bool { return strings.Contains(rec.mask(call.Arguments.String()), secret.Masked) })
-}
-
-// cleaner prepares text for the model: it drops what a fix drops, and masks the rest.
-type cleaner struct {
-	rec     *Recording
-	drop    *strings.Replacer
-	dropped bool
-}
-
-func (rec *Recording) cleaner(f fix.Fix) *cleaner {
-	var pairs []string
-	for _, content := range f.Drop {
-		// A document often reaches the model inside JSON, as one encoder or another wrote it.
-		encoded, _ := json.Marshal(content)
-		for _, quoted := range []string{`"` + content + `"`, string(encoded), strconv.Quote(content), strconv.QuoteToASCII(content)} {
-			pairs = append(pairs, quoted[1:len(quoted)-1], "[removed]")
-		}
-	}
-	return &cleaner{rec: rec, drop: strings.NewReplacer(pairs...), dropped: len(f.Drop) == 0}
-}
-
-func (c *cleaner) clean(s string) string {
-	kept := c.drop.Replace(s)
-	c.dropped = c.dropped || kept != s
-	return c.rec.mask(kept)
-}
-
-const nothingDropped = "the content to drop is not in the prompt as it was recorded"
-
 // match finds the recorded step that answers a call: the first at or after step number from, or else the latest before.
 func (rec *Recording) match(call *run.Step, from int) (found *run.Step) {
 	digest := payload.Digest(call.Arguments)
 	for _, step := range rec.Run.Steps {
-		hasResult := !step.Unanswered && rec.seen(step) != nil
-		if step.Kind != run.ModelCall && step.Tool == call.Tool && payload.Digest(requested(step)) == digest && hasResult {
+		if step.Kind != run.ModelCall && step.Tool == call.Tool && payload.Digest(requested(step)) == digest && !step.Unanswered && rec.seen(step) != nil {
 			if found = step; step.Number >= from {
 				break
 			}
@@ -139,7 +102,7 @@ func requested(step *run.Step) *run.Text {
 
 // seen is a step's result as the model was shown it, or nil if none was recorded.
 func (rec *Recording) seen(step *run.Step) *run.Text {
-	if next := rec.nextModel(step); next != nil && step.CallID != "" {
+	if next := fix.Reader(rec.Run, step); next != nil && step.CallID != "" {
 		for at := next.Input; at != nil && at.Message.Role != run.RoleAssistant; at = at.Previous {
 			for _, result := range at.Message.Results {
 				if result.CallID == step.CallID && result.Content != nil {
@@ -154,22 +117,6 @@ func (rec *Recording) seen(step *run.Step) *run.Text {
 	return step.Output
 }
 
-func (rec *Recording) nextModel(step *run.Step) *run.Step {
-	later := rec.Run.After(step)
-	if i := slices.IndexFunc(later, func(s *run.Step) bool { return s.Kind == run.ModelCall }); i >= 0 {
-		return later[i]
-	}
-	return nil
-}
-
-// find returns the first recorded use of a tool that meets a condition, or nil.
-func (rec *Recording) find(tool string, condition func(*run.Step) bool) *run.Step {
-	if i := slices.IndexFunc(rec.Run.Steps, func(s *run.Step) bool { return s.Tool == tool && condition(s) }); i >= 0 {
-		return rec.Run.Steps[i]
-	}
-	return nil
-}
-
 // actsThroughText reports whether the framework reads its tool calls out of the model's words or code.
 func (rec *Recording) actsThroughText() bool {
 	return slices.ContainsFunc(rec.Run.Steps, func(s *run.Step) bool {
@@ -181,6 +128,8 @@ func (rec *Recording) traceObstacle(at *run.Step) string {
 	switch {
 	case at.Input == nil, at.Output == nil && at.Calls == nil && at.Error == nil && at.Finish != run.FinishLength:
 		return fmt.Sprintf("the trace lacks step %d's messages; `culprit steps` says how to record them", at.Number)
+	case at.Continues:
+		return fmt.Sprintf("the provider kept the history of step %d, so the trace lacks it", at.Number)
 	case rec.actsThroughText():
 		return "this agent reads its tool calls out of the model's text, which only the agent can do: give its command after --"
 	case rec.cause.Detector == "run_status":

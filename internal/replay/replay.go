@@ -25,7 +25,7 @@ type Replayer struct {
 	Tries int
 	// Command starts the agent. Without one, no tool runs.
 	Command []string
-	// Allowed lists patterns of the tools that the agent may run though they may change something.
+	// Allowed lists patterns of the tools that the agent may run, beside those that are declared read-only.
 	Allowed []string
 	// Test is a shell command that must pass after a finished try. It reads the answer on standard input.
 	Test string
@@ -33,6 +33,10 @@ type Replayer struct {
 	Timeout time.Duration
 	// Progress is told of each try as it ends. It may be nil.
 	Progress func(arm string, try Try)
+
+	// probed is set once the agent has been seen to call its model here. unguarded says why it is not to be started again.
+	probed    bool
+	unguarded string
 }
 
 func (r *Replayer) withAgent() bool { return len(r.Command) > 0 }
@@ -73,6 +77,9 @@ func (r *Replayer) Cost(recordings []*Recording) (cost Cost) {
 func (r *Replayer) Prove(ctx context.Context, rec *Recording) (Report, error) {
 	v := rec.Verdict
 	report := Report{Schema: verdict.Schema, TraceID: v.TraceID, Category: v.Category, Problem: v.Problem, Summary: v.Summary, Mode: "agent", Fixes: []Trial{}}
+	if report.Model = r.Model.Model(); report.Model == "" && !r.withAgent() {
+		report.Model = rec.quote(rec.model())
+	}
 	if !r.withAgent() {
 		report.Mode, report.Caveats = "trace", rec.caveats()
 	}
@@ -103,15 +110,14 @@ func (r *Replayer) arm(ctx context.Context, rec *Recording, f fix.Fix) (tries []
 		} else {
 			try = r.tryTrace(ctx, rec, f)
 		}
-		const unconfirmed = "the run finished, but with no outcome signal like the one that failed the recording: give --test"
 		switch {
 		case try.Outcome != Passed:
 		case r.Test != "":
 			r.test(ctx, rec, &try)
-		case try.unconfirmed && rec.visible():
-			try.end(EndedEarly, unconfirmed)
-		case try.unconfirmed:
-			try.end(Inconclusive, unconfirmed)
+		case try.doubt != "" && rec.visible():
+			try.end(EndedEarly, "%s: give --test", try.doubt)
+		case try.doubt != "":
+			try.end(Inconclusive, "%s: give --test", try.doubt)
 		}
 		const longestDetail = 600
 		try.Detail = rec.masker.Quote(try.Detail, longestDetail)
@@ -140,12 +146,14 @@ func (r *Replayer) test(ctx context.Context, rec *Recording, try *Try) {
 // obstacle says why a fix cannot be tried, or is empty.
 func (r *Replayer) obstacle(rec *Recording, f fix.Fix) string {
 	switch {
+	case f.Name == fix.HotterName && f.At == nil:
+		return "the call is too hot already"
 	case f.At == nil:
 		return "this is advice: no change to a model call would test it"
 	case f.Name == fix.HotterName && r.Model.Provider() == llm.Anthropic && (f.At.Temperature == nil || *f.At.Temperature >= 1):
 		return "the call already ran at Anthropic's highest temperature"
 	case rec.needsMasked(f.At):
-		return fmt.Sprintf("masking removes a value that step %d passed on, so the call cannot be made as it was", f.At.Number)
+		return fmt.Sprintf("masking removes a value that step %d needs, so the call cannot be made as it was", f.At.Number)
 	case r.withAgent():
 		return r.agentObstacle(rec, f.At)
 	case !rec.visible() && r.Test == "":

@@ -40,8 +40,8 @@ type Try struct {
 	Withheld string `json:"withheld,omitempty"`
 
 	answer string
-	// unconfirmed is set when an outcome signal failed the recording, and the try has none.
-	unconfirmed bool
+	// doubt says why only the user's test can tell that a try which passed was good.
+	doubt string
 }
 
 func (t *Try) end(outcome Outcome, format string, args ...any) {
@@ -79,6 +79,8 @@ type Report struct {
 	Category string `json:"category"`
 	Problem  string `json:"problem"`
 	Summary  string `json:"summary"`
+	// Model is the one that was asked. A result holds for no other.
+	Model string `json:"model,omitempty"`
 	// Mode is trace or agent.
 	Mode string `json:"mode"`
 	// Caveats say how the replay differs from the run.

@@ -16,29 +16,29 @@ type script struct {
 	rec  *Recording
 	fork *run.Step
 	// earlier are the calls of the conversation's earlier turns, which the agent may or may not go through again.
-	earlier, left []cue
+	earlier, left []scripted
 	instructions  *run.Text
 }
 
-// cue is a recorded call, and the messages that were new to it.
-type cue struct {
+// scripted is a recorded call, and the messages that were new to it.
+type scripted struct {
 	step *run.Step
 	news []llm.Message
 }
 
 func newScript(rec *Recording, fork *run.Step) *script {
-	cues := func(steps []*run.Step) (cues []cue) {
+	calls := func(steps []*run.Step) (calls []scripted) {
 		for _, step := range steps {
 			if step == fork || step.Kind == run.ModelCall && step.Error == nil {
 				messages, _ := conversation(step) // What is there is enough to compare.
-				cues = append(cues, cue{step, slices.Clone(news(messages))})
+				calls = append(calls, scripted{step, slices.Clone(news(messages))})
 			}
 		}
-		return cues
+		return calls
 	}
-	s := &script{rec: rec, fork: fork, left: cues(rec.Run.Steps[:fork.Number])}
+	s := &script{rec: rec, fork: fork, left: calls(rec.Run.Steps[:fork.Number])}
 	for _, turn := range rec.Run.Earlier {
-		s.earlier = append(s.earlier, cues(turn.Steps)...)
+		s.earlier = append(s.earlier, calls(turn.Steps)...)
 	}
 	return s
 }
@@ -50,7 +50,7 @@ func (s *script) next(request llm.Request) (recorded *run.Step, departures []str
 		return nil, nil
 	}
 	sent := news(request.Messages)
-	alike := func(c cue) bool { return slices.EqualFunc(c.news, sent, sameContent) }
+	alike := func(c scripted) bool { return slices.EqualFunc(c.news, sent, sameContent) }
 	if i := slices.IndexFunc(s.earlier, alike); i >= 0 && !alike(s.left[0]) {
 		recorded, s.earlier = s.earlier[i].step, s.earlier[i+1:]
 		return recorded, nil
@@ -68,7 +68,7 @@ func (s *script) next(request llm.Request) (recorded *run.Step, departures []str
 	return nil, departures
 }
 
-func (s *script) compare(c cue, request llm.Request, sent []llm.Message) (departures []string) {
+func (s *script) compare(c scripted, request llm.Request, sent []llm.Message) (departures []string) {
 	differs := func(what, was, is string) {
 		// Both are shown from shortly before the first difference.
 		const lead, longest = 20, 100

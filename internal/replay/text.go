@@ -22,7 +22,7 @@ var modes = map[string]string{"trace": "from the trace alone", "agent": "with th
 func (r *Report) WriteText(out io.Writer) {
 	p := printer{out}
 	p.line("%s", r.Summary)
-	p.line("  trace %s, replayed %s", r.TraceID, modes[r.Mode])
+	p.line("  trace %s, replayed %s", r.TraceID, strings.TrimSuffix(modes[r.Mode]+" on "+r.Model, " on "))
 	for _, caveat := range r.Caveats {
 		p.line("  note: %s", caveat)
 	}
@@ -78,9 +78,16 @@ func (c *Comparison) WriteText(out io.Writer) {
 		p.line("%-20s %8s %9s  %s", "arm", "got past", "finished", "difference in points (95% interval)")
 	}
 	for _, arm := range c.Arms {
+		if arm.Tasks == 0 {
+			p.line("%-20s untested: %s", arm.Name, arm.Reason)
+			continue
+		}
 		difference := ""
 		if d := arm.Difference; d != nil {
 			difference = fmt.Sprintf("  %+.0f (%+.0f to %+.0f)", 100*d.Value, 100*d.Low, 100*d.High)
+		}
+		if arm.Tasks < c.Tasks {
+			difference += ", on " + report.Count(arm.Tasks, "task")
 		}
 		p.line("%-20s %7.0f%% %8.0f%%%s", arm.Name, 100*arm.Rate, 100*arm.Finished, difference)
 	}

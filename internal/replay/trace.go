@@ -24,13 +24,18 @@ func (r *Replayer) tryTrace(ctx context.Context, rec *Recording, f fix.Fix) (try
 		}
 		request.Temperature, request.MaxTokens = cmp.Or(f.Temperature, request.Temperature), max(f.MaxTokens, request.MaxTokens)
 		reply, err := r.Model.Complete(ctx, request)
+		if f.Temperature == nil && request.Temperature != nil && llm.Refuses(err, "temperature") {
+			// A reasoning model takes none, whatever the framework recorded.
+			request.Temperature = nil
+			reply, err = r.Model.Complete(ctx, request)
+		}
 		try.Calls, try.Tokens = try.Calls+1, try.Tokens+reply.Usage.Total()
 		if err != nil {
 			try.end(Broken, "%v", err)
 			return try
 		}
 		for i := range reply.Calls {
-			reply.Calls[i].ID = cmp.Or(reply.Calls[i].ID, fmt.Sprintf("live_%d_%d", try.Calls, i))
+			reply.Calls[i].ID = cmp.Or(reply.Calls[i].ID, llm.CallID(uint32(len(messages)<<8+i)))
 		}
 		messages = append(messages, llm.Message{Role: llm.Assistant, Text: reply.Text, Calls: reply.Calls})
 

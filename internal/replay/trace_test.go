@@ -65,6 +65,9 @@ func TestFromTheTraceAlone(t *testing.T) {
 		"the test fails":           {story: fee(), model: heedsSources, test: "echo no luck; false", want: replay.NotFixed, reason: "no luck"},
 		"the test is missing":      {story: fee(), model: heedsSources, test: "./no-such-test", want: replay.Untested},
 		"invents something else":   {story: fee(), model: heeding("exactly", say("The fee is 184.50 EUR. Your code is ZX-99120."), wrongFee), want: replay.NotFixed},
+		"dodges the question":      {story: fee(), model: heeding("exactly", say("Have a nice day."), wrongFee), want: replay.StepFixed, reason: "takes nothing"},
+		"gives up for no reason":   {story: fee(), model: heeding("exactly", say("Sorry, I could not find the fee."), wrongFee), want: replay.StepFixed, reason: "gives up"},
+		"declines":                 {story: fee(), model: heeding("exactly", llmtest.Response{Reply: llm.Reply{Text: "That fee is private.", Refused: true}}, wrongFee), want: replay.NotFixed},
 		"a signal is not repeated": {story: fee().Judged("fail"), model: heedsSources, want: replay.StepFixed, reason: "--test"},
 		"only a signal, no test":   {story: graded(), model: heedsSources, want: replay.Untested, reason: "--test"},
 		"only a signal":            {story: graded(), model: heeding("Pause", say("Seven."), say("Nine.")), test: "grep -q Seven", want: replay.Proven},
@@ -128,4 +131,23 @@ func TestArmsAreComparedInPairs(t *testing.T) {
 	assert.InDelta(t, 0.484, note.Difference.Low, 0.001)
 	assert.Nil(t, server.Requests()[0].Temperature)
 	assert.Equal(t, new(1.3), server.Requests()[1].Temperature)
+}
+
+func TestAModelThatTakesNoTemperature(t *testing.T) {
+	r, _ := replayer(t, func(r llmtest.Request) llmtest.Response {
+		if r.Temperature != nil {
+			return llmtest.Fail(400, "Unsupported value: 'temperature' does not support that with this model.")
+		}
+		return heeding("Pause", llmtest.Call("create_event", right), llmtest.Say(sorry))(r)
+	}, llm.OpenAI)
+	rec := record(t, friday())
+	for _, step := range rec.Run.Steps {
+		step.Temperature = new(0.2)
+	}
+	comparison, err := r.Compare(t.Context(), []*replay.Recording{rec}, nil)
+	require.NoError(t, err)
+	hotter, note := comparison.Arms[1], comparison.Arms[2]
+	assert.Zero(t, hotter.Tasks)
+	assert.Contains(t, hotter.Reason, "does not support")
+	assert.InDelta(t, 1, note.Difference.Value, 0)
 }

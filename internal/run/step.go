@@ -107,6 +107,8 @@ type Tool struct {
 	Description *Text
 	// Schema is the JSON Schema of the arguments.
 	Schema *Text
+	// ReadOnly is MCP's readOnlyHint. False says nothing, since servers send that by default.
+	ReadOnly bool
 }
 
 // Toolset is the tools that a model was offered. Calls that offer the same tools share one.

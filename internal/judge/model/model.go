@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/llm"
@@ -16,7 +15,12 @@ import (
 
 // Config says which model judges, and how much it reads and writes.
 type Config struct {
-	LLM llm.Config `mapstructure:",squash"`
+	LLM    llm.Config `mapstructure:",squash"`
+	Params Params     `mapstructure:",squash"`
+}
+
+// Params are the settings that hold for any model.
+type Params struct {
 	// MaxTranscriptBytes bounds what is sent of one run.
 	MaxTranscriptBytes int `mapstructure:"max_transcript_bytes"`
 	// MaxOutputTokens bounds the reply, with any reasoning before it.
@@ -27,36 +31,32 @@ type Config struct {
 
 // DefaultConfig has no model. Its transcript and reply fit a context of 8,192 tokens, for text like English or JSON.
 func DefaultConfig() Config {
-	return Config{LLM: llm.DefaultConfig(), MaxTranscriptBytes: 16 << 10, MaxOutputTokens: 1024}
+	return Config{LLM: llm.DefaultConfig(), Params: Params{MaxTranscriptBytes: 16 << 10, MaxOutputTokens: 1024}}
 }
 
 const maxTranscriptBytes = 4 << 20
 
-// Validate leaves the keys of LLM to its own Validate.
+// Validate leaves the keys of LLM and of Params to their own Validate.
 func (c Config) Validate() error {
-	var errs []error
 	if !c.LLM.Enabled() {
-		errs = append(errs, llm.ErrNotConfigured)
+		return llm.ErrNotConfigured
 	} else if c.LLM.Endpoint == "" && c.LLM.Model == "" {
-		errs = append(errs, fmt.Errorf("model must name one of %s's models", c.LLM.Provider))
+		return &llm.SettingError{Key: "model", Problem: fmt.Sprintf("must name one of %s's models", c.LLM.Provider)}
 	}
-	if c.LLM.Timeout > 0 && c.LLM.Timeout < time.Millisecond {
-		errs = append(errs, fmt.Errorf("timeout needs a unit, as in 30s; it is %s", c.LLM.Timeout))
-	}
-	return errors.Join(append(errs, c.CheckLimits())...)
+	return nil
 }
 
-// CheckLimits is the part of Validate that needs no model.
-func (c Config) CheckLimits() error {
+// Validate reports every key that is wrong.
+func (p Params) Validate() error {
 	var errs []error
-	if c.MaxTranscriptBytes < judge.MinTranscriptBytes || c.MaxTranscriptBytes > maxTranscriptBytes {
-		errs = append(errs, fmt.Errorf("max_transcript_bytes must be from %d to %d, not %d", judge.MinTranscriptBytes, maxTranscriptBytes, c.MaxTranscriptBytes))
+	if p.MaxTranscriptBytes < judge.MinTranscriptBytes || p.MaxTranscriptBytes > maxTranscriptBytes {
+		errs = append(errs, fmt.Errorf("max_transcript_bytes must be from %d to %d, not %d", judge.MinTranscriptBytes, maxTranscriptBytes, p.MaxTranscriptBytes))
 	}
-	if c.MaxOutputTokens < 1 {
-		errs = append(errs, fmt.Errorf("max_output_tokens must be at least 1, not %d", c.MaxOutputTokens))
+	if p.MaxOutputTokens < 1 {
+		errs = append(errs, fmt.Errorf("max_output_tokens must be at least 1, not %d", p.MaxOutputTokens))
 	}
-	if c.Temperature != nil && !(*c.Temperature >= 0 && *c.Temperature <= 2) {
-		errs = append(errs, fmt.Errorf("temperature must be from 0 to 2, not %g", *c.Temperature))
+	if p.Temperature != nil && !(*p.Temperature >= 0 && *p.Temperature <= 2) {
+		errs = append(errs, fmt.Errorf("temperature must be from 0 to 2, not %g", *p.Temperature))
 	}
 	return errors.Join(errs...)
 }
@@ -69,7 +69,7 @@ type Model struct {
 
 // New sends nothing.
 func New(config Config) (*Model, error) {
-	if err := config.Validate(); err != nil {
+	if err := errors.Join(config.Validate(), config.Params.Validate()); err != nil {
 		return nil, err
 	}
 	client, err := llm.New(config.LLM)
@@ -84,25 +84,21 @@ func (m *Model) Close() { m.client.Close() }
 
 // Transcript is what Ask would send of a run.
 func (m *Model) Transcript(r *run.Run, v *verdict.Verdict) (*judge.Transcript, error) {
-	return judge.NewTranscript(r, v, m.config.MaxTranscriptBytes)
+	return judge.NewTranscript(r, v, m.config.Params.MaxTranscriptBytes)
 }
 
 // Estimate is about the most that asking costs.
 func (m *Model) Estimate(t *judge.Transcript) llm.Usage {
 	const bytesPerToken = 3
-	return llm.Usage{InputTokens: (len(judge.Instructions) + len(t.Text)) / bytesPerToken, OutputTokens: m.config.MaxOutputTokens}
+	return llm.Usage{InputTokens: (len(judge.Instructions) + len(t.Text)) / bytesPerToken, OutputTokens: m.config.Params.MaxOutputTokens}
 }
 
 // Ask makes one call, with its retries. The usage is the server's count, or the estimate where the model may have
 // worked and no count came.
 func (m *Model) Ask(ctx context.Context, t *judge.Transcript) (*run.Opinion, llm.Usage, error) {
-	// A server's Retry-After must not hold the judge up for long.
-	attempts := time.Duration(m.config.LLM.Retries + 1)
-	ctx, cancel := context.WithTimeout(ctx, attempts*m.config.LLM.Timeout+time.Minute)
-	defer cancel()
 	reply, err := m.client.Complete(ctx, llm.Request{
 		Messages:  []llm.Message{{Role: llm.System, Text: judge.Instructions}, {Role: llm.User, Text: t.Text}},
-		MaxTokens: m.config.MaxOutputTokens, Temperature: m.config.Temperature,
+		MaxTokens: m.config.Params.MaxOutputTokens, Temperature: m.config.Params.Temperature, ReplySchema: []byte(judge.ReplySchema),
 	})
 	usage := reply.Usage
 	if usage.InputTokens <= 0 || usage.OutputTokens < 0 {
@@ -114,7 +110,7 @@ func (m *Model) Ask(ctx context.Context, t *judge.Transcript) (*run.Opinion, llm
 	case err != nil:
 		return nil, llm.Usage{}, err
 	case reply.Truncated:
-		return nil, usage, fmt.Errorf("%w: it was cut off at the limit of %d output tokens, or of the model's context", judge.ErrMalformed, m.config.MaxOutputTokens)
+		return nil, usage, fmt.Errorf("%w: it was cut off at the limit of %d output tokens, or of the model's context", judge.ErrMalformed, m.config.Params.MaxOutputTokens)
 	case reply.Refused:
 		return nil, usage, fmt.Errorf("%w: the model declined", judge.ErrMalformed)
 	}
@@ -124,6 +120,6 @@ func (m *Model) Ask(ctx context.Context, t *judge.Transcript) (*run.Opinion, llm
 
 // IsLate reports whether an error of Ask is that no reply came in time.
 func IsLate(err error) bool {
-	var failure *llm.Error
-	return errors.Is(err, context.DeadlineExceeded) || errors.As(err, &failure) && failure.Timeout
+	failure, ok := errors.AsType[*llm.Error](err)
+	return ok && failure.Timeout
 }

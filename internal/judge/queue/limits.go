@@ -3,7 +3,6 @@ package queue
 import (
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 )
 
@@ -15,7 +14,7 @@ type Limits struct {
 	MaxWait time.Duration `mapstructure:"max_wait"`
 	// CallsPerMinute spaces the calls evenly.
 	CallsPerMinute int `mapstructure:"calls_per_minute"`
-	// TokensPerDay counts input and output, from midnight UTC or from start-up.
+	// TokensPerDay counts input and output, from midnight UTC.
 	TokensPerDay int `mapstructure:"tokens_per_day"`
 	// Concurrency is the most calls under way at once.
 	Concurrency int `mapstructure:"concurrency"`
@@ -42,34 +41,4 @@ func (l Limits) Validate() error {
 		errs = append(errs, fmt.Errorf("max_wait must be at least 1ms, with a unit as in 5m; it is %s", l.MaxWait))
 	}
 	return errors.Join(errs...)
-}
-
-// budget is the tokens of one day. A call reserves its estimate first, so calls under way cannot overspend together.
-type budget struct {
-	perDay int
-
-	mu    sync.Mutex
-	day   time.Time
-	spent int
-}
-
-// reserve returns nil if too little is left, and otherwise the function that settles what the call cost.
-func (b *budget) reserve(estimate int) (settle func(cost int)) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if today := time.Now().Truncate(24 * time.Hour); today.After(b.day) {
-		b.day, b.spent = today, 0
-	}
-	if estimate > b.perDay-b.spent {
-		return nil
-	}
-	b.spent += estimate
-	day := b.day
-	return func(cost int) {
-		b.mu.Lock()
-		defer b.mu.Unlock()
-		if day.Equal(b.day) {
-			b.spent += min(cost, b.perDay) - estimate
-		}
-	}
 }

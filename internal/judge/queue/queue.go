@@ -83,10 +83,11 @@ type Queue struct {
 }
 
 // Start starts the workers.
-func Start(limits Limits, m Model, monitor Monitor) *Queue {
+func Start(limits Limits, ledger Ledger, m Model, monitor Monitor) *Queue {
 	ctx, cancel := context.WithCancel(context.Background())
 	q := &Queue{
-		limits: limits, model: m, monitor: monitor, cancel: cancel, budget: budget{perDay: limits.TokensPerDay},
+		limits: limits, model: m, monitor: monitor, cancel: cancel,
+		budget:    budget{perDay: limits.TokensPerDay, spent: ledger.Opening, write: ledger.Write},
 		pace:      rate.NewLimiter(rate.Every(time.Minute/time.Duration(limits.CallsPerMinute)), 1),
 		questions: make(chan *waiting, limits.MaxQueueMiB<<20/leastBytes),
 	}

@@ -62,7 +62,11 @@ func (a Actions) Of(step *run.Step) string {
 		}
 	}
 	words := text.NameWords(tool)
-	switch {
+	switch readOnly := step.Definition != nil && step.Definition.ReadOnly; {
+	case readOnly && searchVerbs.In(words):
+		return Search
+	case readOnly:
+		return Read
 	case step.IsAnswer, submitVerbs.At(words) > 0:
 		return Submit
 	case cue.Writes(step):

@@ -1,7 +1,6 @@
 package keys
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
@@ -56,7 +55,7 @@ func (e *encoder) observe(step *run.Step, action string) {
 		e.add(Observed, Error)
 		e.add(Observed, reasonNames[failure.Reason])
 		e.add(Observed, prefixed("code=", code(result)))
-	case isEmpty(step):
+	case cue.IsEmpty(step):
 		e.add(Observed, Empty)
 	default:
 		e.add(Observed, Success)
@@ -113,13 +112,6 @@ func counts(result *text.Doc, did *text.Lexicon) bool {
 		}
 	}
 	return false
-}
-
-func isEmpty(step *run.Step) bool {
-	if step.Documents != nil {
-		return len(step.Documents) == 0
-	}
-	return step.Output != nil && slices.Contains([]string{"", "[]", "{}", "null", "None", `""`}, strings.TrimSpace(step.Output.Value))
 }
 
 // novelty compares a query with the run's latest ones.

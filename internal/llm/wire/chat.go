@@ -34,8 +34,10 @@ func chatCalls(message gjson.Result) (calls []llm.Call) {
 }
 
 func readChatReply(body gjson.Result) llm.Reply {
-	finish := body.Get("choices.0.finish_reason").Str
-	reply := llm.Reply{Text: textOf(body.Get("choices.0.message.content")), Truncated: finish == "length", Refused: finish == "content_filter"}
+	finish, refusal := body.Get("choices.0.finish_reason").Str, body.Get("choices.0.message.refusal").Str
+	reply := llm.Reply{
+		Text: cmp.Or(textOf(body.Get("choices.0.message.content")), refusal), Truncated: finish == "length", Refused: finish == "content_filter" || refusal != "",
+	}
 	for _, message := range body.Get("choices.#.message").Array() {
 		reply.Calls = append(reply.Calls, chatCalls(message)...)
 	}
@@ -72,8 +74,8 @@ func finish(reply llm.Reply, truncated, refused, calling, done string) string {
 	return done
 }
 
-// streamChat puts the usage on the last choice, since a client that did not ask for it expects no chunk without one.
-func streamChat(reply gjson.Result, send func(string, any)) {
+// streamChat sends the usage only if asked to, since it comes in a chunk with no choice.
+func streamChat(request, reply gjson.Result, send func(string, any)) {
 	const kind = "chat.completion.chunk"
 	for i, choice := range reply.Get("choices").Array() {
 		delta := fields(choice.Get("message"), nil)
@@ -83,7 +85,10 @@ func streamChat(reply gjson.Result, send func(string, any)) {
 			delta["tool_calls"] = calls
 		}
 		send("", fields(reply, object{"object": kind, "usage": nil, "choices": []object{{"index": i, "delta": delta, "finish_reason": nil}}}))
-		send("", fields(reply, object{"object": kind, "choices": []object{{"index": i, "delta": object{}, "finish_reason": choice.Get("finish_reason").Str}}}))
+		send("", fields(reply, object{"object": kind, "usage": nil, "choices": []object{{"index": i, "delta": object{}, "finish_reason": choice.Get("finish_reason").Str}}}))
+	}
+	if request.Get("stream_options.include_usage").Bool() {
+		send("", fields(reply, object{"object": kind, "choices": []object{}}))
 	}
 	send("", "[DONE]")
 }

@@ -32,7 +32,7 @@ func readMessagesRequest(body gjson.Result) (request llm.Request) {
 
 func readMessagesReply(body gjson.Result) llm.Reply {
 	stop := body.Get("stop_reason").Str
-	reply := llm.Reply{Text: textOf(body.Get("content")), Truncated: stop == "max_tokens", Refused: stop == "refusal"}
+	reply := llm.Reply{Text: textOf(body.Get("content")), Truncated: stop == "max_tokens" || stop == "model_context_window_exceeded", Refused: stop == "refusal"}
 	for _, use := range body.Get(`content.#(type=="tool_use")#`).Array() {
 		reply.Calls = append(reply.Calls, llm.Call{ID: use.Get("id").Str, Tool: use.Get("name").Str, Arguments: use.Get("input").Raw})
 	}
@@ -58,7 +58,7 @@ func renderMessages(model string, reply llm.Reply) object {
 	}
 }
 
-func streamMessages(reply gjson.Result, send func(string, any)) {
+func streamMessages(_, reply gjson.Result, send func(string, any)) {
 	emit := func(event string, data object) {
 		data["type"] = event
 		send(event, data)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/rand"
 	"strings"
 	"time"
@@ -59,7 +60,8 @@ func readResponsesReply(body gjson.Result) llm.Reply {
 		if call, isCall := responsesCall(item); isCall {
 			reply.Calls = append(reply.Calls, call)
 		} else if item.Get("type").Str == "message" {
-			reply.Text += textOf(item.Get("content"))
+			refusal := item.Get(`content.#(type=="refusal").refusal`).Str
+			reply.Text, reply.Refused = reply.Text+textOf(item.Get("content"))+refusal, reply.Refused || refusal != ""
 		}
 	}
 	return reply
@@ -91,7 +93,7 @@ func renderResponses(model string, reply llm.Reply) object {
 	return response
 }
 
-func streamResponses(reply gjson.Result, send func(string, any)) {
+func streamResponses(_, reply gjson.Result, send func(string, any)) {
 	sequence := 0
 	emit := func(event string, data object) {
 		data["type"], data["sequence_number"] = "response."+event, sequence
@@ -123,5 +125,5 @@ func streamResponses(reply gjson.Result, send func(string, any)) {
 		}
 		emit("output_item.done", at(object{"item": fields(item, nil)}))
 	}
-	emit(reply.Get("status").Str, object{"response": fields(reply, nil)})
+	emit(cmp.Or(reply.Get("status").Str, "completed"), object{"response": fields(reply, nil)})
 }

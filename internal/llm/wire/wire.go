@@ -24,7 +24,7 @@ type Format struct {
 	readRequest func(body gjson.Result) llm.Request
 	readReply   func(body gjson.Result) llm.Reply
 	render      func(model string, reply llm.Reply) object
-	stream      func(reply gjson.Result, send func(event string, data any))
+	stream      func(request, reply gjson.Result, send func(event string, data any))
 }
 
 type object = map[string]any
@@ -58,6 +58,14 @@ func (f *Format) ReadRequest(body []byte) llm.Request {
 	return request
 }
 
+// IsReply reports whether a body holds the model's message. Some servers report a failure with status 200.
+func IsReply(body []byte) bool {
+	parsed := gjson.ParseBytes(body)
+	status := parsed.Get("status").Str
+	return gjson.ValidBytes(body) && first(parsed, "choices.0.message", "content", "output").Exists() &&
+		(status == "" || status == "completed" || status == "incomplete") && !llm.BrokeOff(parsed.Get("choices.0.finish_reason").Str)
+}
+
 // ReadReply reads a whole reply. Calls holds whatever the client could act on, in any of the reply's choices.
 func (f *Format) ReadReply(body []byte) llm.Reply {
 	parsed := gjson.ParseBytes(body)
@@ -65,6 +73,9 @@ func (f *Format) ReadReply(body []byte) llm.Reply {
 	reply.Usage = llm.Usage{
 		InputTokens:  int(first(parsed, "usage.prompt_tokens", "usage.input_tokens").Int()),
 		OutputTokens: int(first(parsed, "usage.completion_tokens", "usage.output_tokens").Int()),
+	}
+	for _, cached := range parsed.Get("usage.[cache_creation_input_tokens,cache_read_input_tokens]").Array() {
+		reply.Usage.InputTokens += int(cached.Int())
 	}
 	return reply
 }
@@ -83,7 +94,7 @@ func (f *Format) Answer(w http.ResponseWriter, request, reply []byte) {
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	f.stream(gjson.ParseBytes(reply), func(event string, data any) {
+	f.stream(gjson.ParseBytes(request), gjson.ParseBytes(reply), func(event string, data any) {
 		if event != "" {
 			fmt.Fprintf(w, "event: %s\n", event)
 		}

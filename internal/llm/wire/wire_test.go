@@ -24,7 +24,9 @@ func TestTheMakersSDKsReadOurStreams(t *testing.T) {
 
 	t.Run("chat", func(t *testing.T) {
 		service := openai.NewChatCompletionService(option.WithBaseURL(url))
-		stream, whole := service.NewStreaming(t.Context(), openai.ChatCompletionNewParams{}), openai.ChatCompletionAccumulator{}
+		stream, whole := service.NewStreaming(t.Context(), openai.ChatCompletionNewParams{
+			StreamOptions: openai.ChatCompletionStreamOptionsParam{IncludeUsage: openai.Bool(true)},
+		}), openai.ChatCompletionAccumulator{}
 		for stream.Next() {
 			require.True(t, whole.AddChunk(stream.Current()))
 		}
@@ -36,6 +38,11 @@ func TestTheMakersSDKsReadOurStreams(t *testing.T) {
 		}
 		assert.Equal(t, want, got)
 		assert.Equal(t, "tool_calls", choice.FinishReason)
+		assert.Empty(t, stream.Current().Choices, "the usage comes last, by itself")
+
+		for stream = service.NewStreaming(t.Context(), openai.ChatCompletionNewParams{}); stream.Next(); {
+			assert.NotEmpty(t, stream.Current().Choices)
+		}
 	})
 	t.Run("responses", func(t *testing.T) {
 		service := responses.NewResponseService(option.WithBaseURL(url))
@@ -71,4 +78,17 @@ func TestEveryCallOfAReplyIsSeen(t *testing.T) {
 	assert.Equal(t, []string{"pay", "wipe"}, tools(wire.Chat,
 		`{"choices":[{"message":{"tool_calls":null,"function_call":{"name":"pay"}}},{"message":{"function_call":null,"tool_calls":[{"custom":{"name":"wipe"}}]}}]}`))
 	assert.Equal(t, []string{"shell", "pay"}, tools(wire.Responses, `{"output":[{"type":"reasoning"},{"type":"shell_call"},{"type":"custom_tool_call","name":"pay"}]}`))
+}
+
+func TestRepliesThatAreNoAnswers(t *testing.T) {
+	refused := llm.Reply{Text: "No.", Refused: true}
+	assert.Equal(t, refused, wire.Chat.ReadReply([]byte(`{"choices":[{"finish_reason":"stop","message":{"content":null,"refusal":"No."}}]}`)))
+	assert.Equal(t, refused, wire.Responses.ReadReply([]byte(`{"output":[{"type":"message","content":[{"type":"refusal","refusal":"No."}]}]}`)))
+	assert.Equal(t, llm.Reply{Truncated: true, Usage: llm.Usage{InputTokens: 12}},
+		wire.Messages.ReadReply([]byte(`{"content":[],"stop_reason":"model_context_window_exceeded","usage":{"input_tokens":2,"cache_read_input_tokens":10}}`)))
+
+	assert.True(t, wire.IsReply([]byte(`{"content":[]}`)))
+	for _, body := range []string{`{"choices":[]}`, `{"status":"failed","output":[]}`, `{"status":"queued","output":[]}`, `{"choices":[{"message":{},"finish_reason":"abort"}]}`, `{"content":[`} {
+		assert.False(t, wire.IsReply([]byte(body)), body)
+	}
 }
