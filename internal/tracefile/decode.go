@@ -55,8 +55,10 @@ func (j *job) decodeMessage() error {
 }
 
 func (j *job) decodeJSON(data []byte) error {
-	if decodeStrictOTLP(data, &j.batch) {
-		return dropSpansWithoutIDs(j.batch.Traces)
+	// Unless unknown keys are refused, any JSON passes for an empty request.
+	if batch, err := j.long.unmarshal(data, true); err == nil {
+		j.batch = batch
+		return dropSpansWithoutIDs(batch.Traces)
 	}
 	data, err := j.validJSON(data)
 	if err == nil {
@@ -107,7 +109,7 @@ func (j *job) convert(value gjson.Result, spans *builder, wrappers int) bool {
 	var err error
 	switch doc := object(value.Map()); {
 	case doc.has("resourceSpans", "resource_spans", "resourceLogs", "resource_logs") || doc["batches"].IsArray():
-		err = decodeLooseOTLP([]byte(value.Raw), &j.batch)
+		err = j.decodeLooseOTLP([]byte(value.Raw))
 	case doc.has("resourceMetrics", "resource_metrics", "resourceProfiles"):
 	case doc.has("traceID") && doc["spans"].IsArray():
 		spans.addJaegerTrace(doc)

@@ -16,38 +16,39 @@ import (
 
 const jsonSpace = " \t\r\n"
 
-// decodeStrictOTLP is the common case in one pass. It refuses unknown keys, or any JSON would pass as an empty request.
-func decodeStrictOTLP(data []byte, into *Batch) bool {
-	if traces, err := (&ptrace.JSONUnmarshaler{DisallowUnknownFields: true}).UnmarshalTraces(data); err == nil {
-		into.Traces = traces
-		return true
+// unmarshal decodes an OTLP request. If strict, it refuses unknown keys, and so a request with both signals.
+func (l *longStrings) unmarshal(data []byte, strict bool) (Batch, error) {
+	data = l.lift(data)
+	b := newBatch()
+	traces, err := (&ptrace.JSONUnmarshaler{DisallowUnknownFields: strict}).UnmarshalTraces(data)
+	if err == nil {
+		b.Traces = traces
 	}
-	if logs, err := (&plog.JSONUnmarshaler{DisallowUnknownFields: true}).UnmarshalLogs(data); err == nil {
-		into.Logs = logs
-		return true
+	if mayHaveLogs := strict == (err != nil); mayHaveLogs {
+		b.Logs, err = (&plog.JSONUnmarshaler{DisallowUnknownFields: strict}).UnmarshalLogs(data)
 	}
-	return false
+	if err != nil {
+		return Batch{}, err
+	}
+	l.restore(b)
+	return b, nil
 }
 
 // decodeLooseOTLP reads valid JSON that is OTLP as Tempo, protobuf's own printers, or older or newer versions write it.
-func decodeLooseOTLP(data []byte, into *Batch) error {
+func (j *job) decodeLooseOTLP(data []byte) error {
 	data, hasIDs, err := normalizeOTLP(data)
 	if err != nil {
 		return err
 	}
-	traces, err := (&ptrace.JSONUnmarshaler{}).UnmarshalTraces(data)
+	batch, err := j.long.unmarshal(data, false)
 	if err != nil {
 		return otlpError(err)
 	}
-	logs, err := (&plog.JSONUnmarshaler{}).UnmarshalLogs(data)
-	if err != nil {
-		return otlpError(err)
-	}
-	if hasIDs && (Batch{traces, logs}).empty() {
+	if hasIDs && batch.empty() {
 		return errors.New("not valid OTLP: the spans are not under scopeSpans and spans")
 	}
-	err = dropSpansWithoutIDs(traces)
-	Batch{traces, logs}.moveTo(*into)
+	err = dropSpansWithoutIDs(batch.Traces)
+	batch.moveTo(j.batch)
 	return err
 }
 

@@ -29,6 +29,7 @@ type job struct {
 	last      bool
 	doneBytes int64
 	weight    int64
+	long      *longStrings // the decoder's own
 
 	ready   chan struct{} // closed once the fields below, err and stray are final
 	batch   Batch
@@ -51,7 +52,9 @@ func read(sources []source, progress func(done, total int64), yield func(Batch, 
 	}()
 	for range runtime.GOMAXPROCS(0) {
 		go func() {
+			long := new(longStrings)
 			for j := range work {
+				j.long = long
 				if j.data != nil && ctx.Err() == nil {
 					j.decode()
 				}
