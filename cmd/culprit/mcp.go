@@ -6,7 +6,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/component"
+	"go.uber.org/zap"
 
+	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/mcpserver"
 	"github.com/culprit/culprit/internal/memory"
 )
@@ -20,18 +23,17 @@ func newMCPCommand() *cobra.Command {
 		Example: "  culprit mcp --database /var/lib/culprit/culprit.db",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			engine, err := diagnosis.engine(cmd.Context())
+			config, err := diagnosis.config(cmd.Context())
+			if err != nil {
+				return err
+			}
+			engine, err := engine.New(*config, component.TelemetrySettings{Logger: zap.NewNop()})
 			if err != nil {
 				return err
 			}
 			// Each call opens the memory, so that trace files can be diagnosed where there is none yet.
 			server := mcpserver.New(cmd.Root().Version, engine, func(ctx context.Context, work func(memory.Fleet) error) error {
-				m, fleet, err := stored.open(ctx, false)
-				if err != nil {
-					return err
-				}
-				defer m.Close(ctx)
-				return work(fleet)
+				return stored.open(ctx, false, memory.Options{Settings: *config}, func(m *memory.Memory, tenant string) error { return work(m.Fleet(tenant)) })
 			})
 			return server.Run(cmd.Context(), &mcp.IOTransport{Reader: io.NopCloser(cmd.InOrStdin()), Writer: keptOpen{cmd.OutOrStdout()}})
 		},

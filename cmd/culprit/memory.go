@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,49 +25,70 @@ type memorySettings struct {
 
 func (s *memorySettings) addFlags(cmd *cobra.Command) {
 	cmd.PersistentFlags().StringVar(&s.database, "database", "", "the extension's SQLite `file` or postgres:// URL (default $CULPRIT_DATABASE, or culprit.db)")
-	cmd.PersistentFlags().StringArrayVar(&s.tenant, "tenant", nil, "the tenant, as `key=value` for each of the processor's metadata_keys")
+	cmd.PersistentFlags().StringArrayVar(&s.tenant, "tenant", nil, "the tenant's `name`, or key=value for each of several metadata_keys")
 }
 
-// open makes a new file only if mayCreate is set, so that a mistyped path does not pass for an empty memory.
-func (s *memorySettings) open(ctx context.Context, mayCreate bool) (*memory.Memory, memory.Fleet, error) {
-	database, tenant, err := s.locate(mayCreate)
-	if err != nil {
-		return nil, memory.Fleet{}, err
-	}
-	m, err := memory.Open(ctx, memory.Options{Database: database})
-	if err != nil {
-		return nil, memory.Fleet{}, err
-	}
-	return m, m.Fleet(tenant), nil
-}
-
-func (s *memorySettings) locate(mayCreate bool) (database, encodedTenant string, err error) {
-	tenant := url.Values{}
-	for _, pair := range s.tenant {
-		key, value, found := strings.Cut(pair, "=")
-		if !found || key == "" {
-			return "", "", fmt.Errorf("--tenant must be key=value, such as x-tenant=acme, not %q", pair)
-		}
-		tenant.Add(strings.ToLower(key), value)
-	}
+// locate lets a file be missing only if mayCreate is set, so that a mistyped path does not pass for an empty memory.
+func (s *memorySettings) locate(mayCreate bool) (database string, err error) {
 	database = cmp.Or(s.database, os.Getenv("CULPRIT_DATABASE"), "culprit.db")
 	if err := store.CheckName(database); err != nil {
-		return "", "", fmt.Errorf("--database: %w", err)
+		return "", fmt.Errorf("--database: %w", err)
 	}
 	if !mayCreate && !store.IsServer(database) {
 		if _, err := os.Stat(database); err != nil {
-			return "", "", fmt.Errorf("%w; name the extension's database with --database", err)
+			return "", fmt.Errorf("%w; name the extension's database with --database", err)
 		}
 	}
-	return database, tenant.Encode(), nil
+	return database, nil
 }
 
-func (s *memorySettings) use(cmd *cobra.Command, mayCreate bool, work func(context.Context, memory.Fleet) error) error {
-	m, fleet, err := s.open(cmd.Context(), mayCreate)
+// tenantIn encodes --tenant as the processor does. It refuses one that no run could have, whose attempts nobody would see.
+func (s *memorySettings) tenantIn(ctx context.Context, m *memory.Memory) (string, error) {
+	keys, err := m.TenantKeys(ctx)
+	if err != nil {
+		return "", err
+	}
+	if len(keys) > 0 && len(s.tenant) == 0 {
+		return "", fmt.Errorf("this memory tells tenants apart by %s, so name one with --tenant", strings.Join(keys, " and "))
+	}
+	tenant := url.Values{}
+	for _, pair := range s.tenant {
+		key, value, found := strings.Cut(pair, "=")
+		if !found && len(keys) == 1 {
+			key, value = keys[0], pair
+		} else if !found || key == "" {
+			return "", fmt.Errorf("--tenant must be key=value, such as x-tenant=acme, not %q", pair)
+		}
+		if key = strings.ToLower(key); len(keys) > 0 && !slices.Contains(keys, key) {
+			return "", fmt.Errorf("--tenant: this memory tells tenants apart by %s, not %q", strings.Join(keys, " and "), key)
+		}
+		if value != "" { // The runs that came without the header.
+			tenant.Add(key, value)
+		}
+	}
+	return tenant.Encode(), nil
+}
+
+// open gives work the memory, and the tenant that the flags name.
+func (s *memorySettings) open(ctx context.Context, mayCreate bool, options memory.Options, work func(*memory.Memory, string) error) (err error) {
+	if options.Database, err = s.locate(mayCreate); err != nil {
+		return err
+	}
+	m, err := memory.Open(ctx, options)
 	if err != nil {
 		return err
 	}
-	return errors.Join(work(cmd.Context(), fleet), m.Close(cmd.Context()))
+	tenant, err := s.tenantIn(ctx, m)
+	if err == nil {
+		err = work(m, tenant)
+	}
+	return errors.Join(err, m.Close(ctx))
+}
+
+func (s *memorySettings) use(cmd *cobra.Command, mayCreate bool, work func(context.Context, memory.Fleet) error) error {
+	return s.open(cmd.Context(), mayCreate, memory.Options{}, func(m *memory.Memory, tenant string) error {
+		return work(cmd.Context(), m.Fleet(tenant))
+	})
 }
 
 func newMemoryCommand() *cobra.Command {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/atlas"
 	"github.com/culprit/culprit/internal/memory/pages"
 	"github.com/culprit/culprit/internal/memory/synthetic"
 )
@@ -28,12 +29,12 @@ func (s *memorySettings) generateCommand() *cobra.Command {
 		Example: "  culprit memory generate --database demo.db\n  culprit memory serve --database demo.db",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if s.database == "" {
-				return errors.New("name a new --database, such as demo.db, so that no Collector takes the history for a real one")
+			if s.database == "" || len(s.tenant) > 0 {
+				return errors.New("name a new --database, such as demo.db, and no --tenant, so that no Collector takes the history for a real one")
 			}
-			database, tenant, err := s.locate(true)
+			database, err := s.locate(true)
 			if err == nil {
-				err = synthetic.Generate(cmd.Context(), database, tenant, time.Now())
+				err = synthetic.Generate(cmd.Context(), database, time.Now())
 			}
 			if err == nil {
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %d days of synthetic history. To see it, run culprit memory serve with the same --database.\n", synthetic.Days)
@@ -45,21 +46,21 @@ func (s *memorySettings) generateCommand() *cobra.Command {
 
 func (s *memorySettings) serveCommand() *cobra.Command {
 	var port uint16
+	var diagnosis settings
 	cmd := &cobra.Command{Use: "serve", Short: "Serve the pages and the HTTP API on loopback, with no Collector", Args: cobra.NoArgs}
 	cmd.Flags().Uint16Var(&port, "port", 4380, "the port; 0 takes a free one")
+	diagnosis.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		database, tenant, err := s.locate(false)
+		config, err := diagnosis.config(ctx)
 		if err != nil {
 			return err
 		}
 		// The memory is not started: its upkeep would expire runs by a retention that may not be the Collector's.
-		m, err := memory.Open(ctx, memory.Options{Database: database, Landscapes: memory.DefaultLandscapeOptions()})
-		if err != nil {
-			return err
-		}
-		return errors.Join(serveMemory(ctx, cmd, m, tenant, port), m.Close(ctx))
+		return s.open(ctx, false, memory.Options{Settings: *config, Landscapes: atlas.DefaultOptions()}, func(m *memory.Memory, tenant string) error {
+			return serveMemory(ctx, cmd, m, tenant, port)
+		})
 	}
 	return cmd
 }

@@ -34,6 +34,14 @@ func (s *settings) addFlags(cmd *cobra.Command) {
 }
 
 func (s *settings) engine(ctx context.Context) (*engine.Engine, error) {
+	config, err := s.config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return engine.New(*config, component.TelemetrySettings{Logger: zap.NewNop()})
+}
+
+func (s *settings) config(ctx context.Context) (*engine.Config, error) {
 	config := rootcauseprocessor.NewFactory().CreateDefaultConfig().(*rootcauseprocessor.Config)
 	if s.path != "" {
 		var file map[string]any
@@ -44,7 +52,7 @@ func (s *settings) engine(ctx context.Context) (*engine.Engine, error) {
 			return nil, fmt.Errorf("%s: %w", s.path, err)
 		}
 	}
-	return engine.New(config.Diagnosis, component.TelemetrySettings{Logger: zap.NewNop()})
+	return &config.Diagnosis, nil
 }
 
 func (s *settings) load(ctx context.Context, file map[string]any, config *rootcauseprocessor.Config) error {

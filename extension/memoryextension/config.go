@@ -14,6 +14,7 @@ import (
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/atlas"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -36,7 +37,7 @@ type Config struct {
 	// Reword is a model that puts recommendations into prose.
 	Reword llm.Config `mapstructure:"reword"`
 	// Landscapes configures what is learned from many runs, and early warning.
-	Landscapes memory.LandscapeOptions `mapstructure:"landscapes"`
+	Landscapes atlas.Options `mapstructure:"landscapes"`
 
 	_ struct{} // Fields may be added.
 }
@@ -54,7 +55,7 @@ func createDefaultConfig() component.Config {
 	return &Config{
 		Server: server, Database: "culprit.db", Retention: memory.DefaultRetention,
 		Embeddings: EmbeddingsConfig{Client: llm.DefaultConfig(), MinSimilarity: 0.75}, Reword: llm.DefaultConfig(),
-		Landscapes: memory.DefaultLandscapeOptions(),
+		Landscapes: atlas.DefaultOptions(),
 	}
 }
 

@@ -36,11 +36,14 @@ type memoryExtension struct {
 	serving sync.WaitGroup
 }
 
-var _ exchange.Memory = (*memoryExtension)(nil)
+var _ exchange.Extension = (*memoryExtension)(nil)
 
-func (e *memoryExtension) CheckTenancy(keys []string) error            { return e.config.Tenants.match(keys) }
-func (e *memoryExtension) Advise(f *exchange.Finished) exchange.Advice { return e.memory.Advise(f) }
-func (e *memoryExtension) Remember(f exchange.Finished)                { e.memory.Remember(f) }
+func (e *memoryExtension) Join(p exchange.Processor) (exchange.Memory, error) {
+	if err := e.config.Tenants.match(p.MetadataKeys); err != nil {
+		return nil, err
+	}
+	return e.memory.Join(p), nil
+}
 
 func (e *memoryExtension) Start(ctx context.Context, host component.Host) error {
 	listener, err := e.config.Server.ToListener(ctx)

@@ -12,24 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/client"
 	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/confmap"
 	"go.opentelemetry.io/collector/extension/extensiontest"
 
 	"github.com/culprit/culprit/extension/memoryextension/internal/metadata"
 	"github.com/culprit/culprit/internal/collectortest"
+	"github.com/culprit/culprit/internal/configtest"
 	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/verdict"
 )
-
-func load(t *testing.T, yaml string) (*Config, error) {
-	retrieved, err := confmap.NewRetrievedFromYAML([]byte("{" + yaml + "}"))
-	require.NoError(t, err)
-	conf, err := retrieved.AsConf()
-	require.NoError(t, err)
-	config := createDefaultConfig().(*Config)
-	require.NoError(t, conf.Unmarshal(config))
-	return config, confmap.Validate(config)
-}
 
 func TestConfig(t *testing.T) {
 	const auth = "auth: {authenticator: users}, "
@@ -51,7 +41,7 @@ func TestConfig(t *testing.T) {
 		"embeddings: {endpoint: 'http://localhost:1/v1', model: small}": "",
 		"reword: {endpoint: 'http://localhost:1/v1'}":                   "reword needs a model",
 	} {
-		if _, err := load(t, yaml); message == "" {
+		if _, err := configtest.Load(NewFactory(), "{"+yaml+"}"); message == "" {
 			assert.NoError(t, err, yaml)
 		} else if assert.ErrorContains(t, err, message, yaml) {
 			assert.NotContains(t, err.Error(), "hunter2")
@@ -83,7 +73,7 @@ func (user) GetAttributeNames() []string { return []string{"username"} }
 
 func TestTheAuthenticatorDecidesTheTenant(t *testing.T) {
 	address, database := collectortest.FreeAddress(t), filepath.Join(t.TempDir(), "culprit.db")
-	config, err := load(t, "endpoint: '"+address+"', database: '"+database+"', auth: {authenticator: users}, tenants: {metadata_keys: [Team], auth_attribute: username}")
+	config, err := configtest.Load(NewFactory(), "{endpoint: '"+address+"', database: '"+database+"', auth: {authenticator: users}, tenants: {metadata_keys: [Team], auth_attribute: username}}")
 	require.NoError(t, err)
 	start := func() *memoryExtension {
 		e, err := create(t.Context(), extensiontest.NewNopSettings(metadata.Type), config)
@@ -92,10 +82,12 @@ func TestTheAuthenticatorDecidesTheTenant(t *testing.T) {
 		return e.(*memoryExtension)
 	}
 	e := start()
-	require.NoError(t, e.CheckTenancy([]string{"TEAM"}))
-	require.ErrorContains(t, e.CheckTenancy(nil), "tenants::metadata_keys")
+	_, err = e.Join(exchange.Processor{})
+	require.ErrorContains(t, err, "tenants::metadata_keys")
+	joined, err := e.Join(exchange.Processor{MetadataKeys: []string{"TEAM"}})
+	require.NoError(t, err)
 	const trace = "000000000000000000000000000000ab"
-	e.Remember(exchange.Finished{Tenant: "team=a", Verdict: verdict.Verdict{TraceID: trace, Outcome: verdict.OutcomeOK}})
+	joined.Remember(exchange.Finished{Tenant: "team=a", Verdict: verdict.Verdict{TraceID: trace, Outcome: verdict.OutcomeOK}})
 	require.NoError(t, e.Shutdown(t.Context())) // It stores what is queued.
 	e = start()
 	defer func() { require.NoError(t, e.Shutdown(t.Context())) }()
@@ -113,3 +105,5 @@ func TestTheAuthenticatorDecidesTheTenant(t *testing.T) {
 	require.NoError(t, err)
 	assert.Zero(t, info.Mode().Perm()&0o077, "only its owner can read the file")
 }
+
+func TestREADMEListsEverySetting(t *testing.T) { configtest.CheckREADME(t, NewFactory()) }

@@ -17,7 +17,7 @@ attributes:
   job:
     description: The work that failed.
     type: string
-    enum: [embed, expire, landscapes, reword, settle, snapshot, store, view, warnings]
+    enum: [embed, expire, landscapes, revise, reword, settle, snapshot, store, view, warnings]
 
 telemetry:
   metrics:

@@ -27,9 +27,10 @@ import (
 // Assembler is safe for concurrent use between Start and Shutdown. Usage is safe at any time.
 type Assembler struct {
 	Settings
-	buffer  *buffer
-	journal *journal.Journal // nil without storage
-	outbox  *deliver.Outbox  // nil until Start
+	buffer    *buffer
+	journal   *journal.Journal // nil without storage
+	outbox    *deliver.Outbox  // nil until Start
+	revisions chan *deliver.Shipment
 
 	stop     chan struct{}
 	stopOnce sync.Once
@@ -38,7 +39,9 @@ type Assembler struct {
 
 // New starts nothing.
 func New(settings Settings) *Assembler {
-	return &Assembler{Settings: settings, buffer: newBuffer(&settings), stop: make(chan struct{})}
+	return &Assembler{
+		Settings: settings, buffer: newBuffer(&settings), revisions: make(chan *deliver.Shipment, maxWaitingRevisions), stop: make(chan struct{}),
+	}
 }
 
 // Start takes over client, which may be nil, and recovers the spans in it. The next consumer must be running.
@@ -70,6 +73,7 @@ func (a *Assembler) drain(ctx context.Context) error {
 	a.buffer.close()
 	close(a.stop)
 	a.running.Wait()
+	a.sendRevisions()
 	a.outbox.Close(ctx)
 
 	left := a.buffer.undeliveredSpans()
@@ -100,6 +104,7 @@ func (a *Assembler) keepTime() {
 	for {
 		select {
 		case <-ticker.C:
+			a.sendRevisions()
 			a.outbox.Flush()
 			a.unjournal(a.buffer.expire(time.Now()))
 		case <-a.stop:

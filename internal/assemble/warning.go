@@ -60,7 +60,7 @@ func (a *Assembler) warnings(e *entry) (shipments []*deliver.Shipment, conversat
 			return
 		}
 		open := r.trace.Run()
-		conversation = exchange.ConversationKey(open.Conversation)
+		conversation = exchange.Key(open.Conversation)
 		for _, record := range r.lookout.Check(open, traps) {
 			shipments = append(shipments, &deliver.Shipment{Tenant: k.tenant, Verdict: &record, Parent: r.trace.Parent(open.SpanID)})
 		}

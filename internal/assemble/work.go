@@ -46,7 +46,6 @@ func (a *Assembler) decide(j job, s snapshot) *verdict.Verdict {
 	if a.Memory != nil {
 		// An unchanged verdict may have come on the spans from another Collector, so the memory hears of it too.
 		finished := exchange.NewFinished(string(j.entry.key.tenant), r, next, detail)
-		finished.RunBytes = s.size
 		a.Memory.Advise(&finished).AddTo(&next)
 		a.Memory.Remember(finished)
 	}

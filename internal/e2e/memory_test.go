@@ -85,6 +85,21 @@ func TestAFixSurvivesAKillAndMakesNoRevision(t *testing.T) {
 	})
 }
 
+func TestAThumbsDownSendsARevision(t *testing.T) {
+	s := withMemory(t, hold, "", "")
+	s.Start()
+	s.send(ct.AgentRun(1)...)
+	s.awaitVerdicts(1)
+	first := s.sink.Verdicts()[0]
+	s.ask(http.StatusOK, http.MethodPost, "/api/v1/runs/"+first.TraceID+"/outcome", `{"outcome": "failed"}`)
+	s.awaitVerdicts(2)
+	revised := s.sink.Verdicts()[1]
+	assert.Equal(t, []any{first.TraceID, first.SpanID, first.Service, 1, verdict.OutcomeOK, verdict.OutcomeFailed},
+		[]any{revised.TraceID, revised.SpanID, revised.Service, revised.Revision, revised.PreviousOutcome, revised.Outcome})
+	assert.NotEmpty(t, revised.Suspects)
+	s.finish()
+}
+
 func TestTenantsKeepTheirOwnFixes(t *testing.T) {
 	s := withMemory(t, appendMode, ", metadata_keys: [team]", "tenants: {metadata_keys: [team]}")
 	s.Args = append(s.Args, "--set=receivers::otlp::protocols::http::include_metadata=true")

@@ -137,7 +137,7 @@ func (m *Memory) advise(ctx context.Context, stale []store.Stale) error {
 // workOut leaves out the agents whose advice is the fleet's, and returns nil when there is none at all.
 func (m *Memory) workOut(scope store.Scope, stale store.Stale) (byAgent map[string]entity.Advice, neighbours []string) {
 	problem, _ := scope.Problem(stale.ID)
-	meanings := m.vectors.closeTo(stale.Tenant, m.vectors.of(stale.Ref), m.options.MinMeaning)
+	meanings := m.meanings.Near(stale.Ref)
 	search, now := recall.NewSearch(scope, problem, meanings), m.now()
 	if stale.Spreads {
 		neighbours = search.Neighbours(meanings)

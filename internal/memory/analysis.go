@@ -2,14 +2,19 @@ package memory
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
+	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/memory/reword"
 	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/web"
 )
 
 // Analysis is a recommendation, and what was recalled for it.
@@ -40,7 +45,12 @@ func (f Fleet) Recommend(ctx context.Context, id, agent string) (analysis Analys
 
 // Analyze stores nothing. It needs only the ID, Category and Wording of p, which Describe or a verdict can give.
 func (f Fleet) Analyze(ctx context.Context, p entity.Problem, agent string) (analysis Analysis, err error) {
-	meanings := f.meanings(ctx, p)
+	// If the model fails, recall goes by words alone, and says so.
+	var meanings map[string]float64
+	f.m.attempt(ctx, "embed", func(ctx context.Context) (err error) {
+		meanings, err = f.m.meanings.NearWording(ctx, f.tenant, p)
+		return err
+	})
 	err = f.Read(ctx, func(s store.Scope) error {
 		agent, err := optionalAgent(s, agent)
 		if err != nil {
@@ -65,11 +75,31 @@ func (f Fleet) Reword(ctx context.Context, analysis *Analysis) {
 	if f.m.options.Writer == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(ctx, modelTimeout)
+	const timeout = 20 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var err error
 	if analysis.Reworded, err = reword.With(ctx, f.m.options.Writer, &analysis.Recommendation); err != nil {
 		f.m.options.Monitor.Failed("reword")
 		f.m.options.Logger.Warn("The model's wording of a recommendation was dropped", zap.Error(err))
 	}
+}
+
+// AnalyzeRun is Analyze for a run that need not be stored, such as one from a file. Its verdict must name a problem.
+// An agent that is not known gets the fleet's advice.
+func (f Fleet) AnalyzeRun(ctx context.Context, finished *exchange.Finished) (Analysis, error) {
+	p := entity.Problem{ID: finished.Verdict.Problem, Category: finished.Verdict.Category, Wording: finished.Wording}
+	analysis, err := f.Analyze(ctx, p, agentOf(finished).ID)
+	if errors.Is(err, entity.ErrNotFound) {
+		return f.Analyze(ctx, p, entity.AnyAgent)
+	}
+	return analysis, err
+}
+
+// ViewOf is an example as it is shown. It makes do with the verdict where no steps were kept in a format that this version reads.
+func ViewOf(example *entity.Example) (view web.RunView) {
+	if json.Unmarshal(example.View, &view) != nil || view.Format != web.ViewFormat {
+		return web.RunView{Verdict: example.Verdict, Start: example.Time}
+	}
+	return view
 }

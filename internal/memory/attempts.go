@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -23,7 +24,11 @@ type NewAttempt struct {
 // Record adds an attempt to the agent's current incident. It is durable when Record returns, and the next verdict
 // takes it into account. Created is false when the key had been used for the same request.
 func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a entity.Attempt, created bool, err error) {
-	if err := cleanReport(&n.Report); err != nil {
+	c, err := f.cleaner(ctx)
+	if err == nil {
+		err = c.report(&n.Report)
+	}
+	if err != nil {
 		return a, false, err
 	}
 	if n.Replay {
@@ -33,6 +38,7 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a enti
 	if len(n.Key) > maxKeyBytes {
 		return a, false, entity.Errorf(entity.ErrInvalid, "the idempotency key may have %d bytes", maxKeyBytes)
 	}
+	n.Key = exchange.Key(n.Key)
 	digest := entity.Fingerprint(problem, n.Agent, fmt.Sprintf("%#v", n.Report))
 	err = f.withProblem(ctx, func() error {
 		return f.write(ctx, func(l *ledger) error {
@@ -72,6 +78,10 @@ func (l *ledger) incidentFor(problem, agentName string) (*entity.Incident, error
 	if agentName == "" {
 		agents := l.AgentsWith(problem)
 		if len(agents) != 1 {
+			labels := labelsOf(l.Agents())
+			for i, id := range agents {
+				agents[i] = labels[id]
+			}
 			return nil, entity.Errorf(entity.ErrInvalid, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
 		}
 		agentName = agents[0]
@@ -99,6 +109,10 @@ type Amendment struct {
 
 // Amend corrects an attempt. An outcome given here overrules traffic for good.
 func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a entity.Attempt, err error) {
+	c, err := f.cleaner(ctx)
+	if err != nil {
+		return a, err
+	}
 	err = f.write(ctx, func(l *ledger) error {
 		before, err := findAttempt(l.Scope, id)
 		if err != nil {
@@ -116,7 +130,7 @@ func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a entity
 		} else if a.Observed && a.Version != before.Version {
 			a.Outcome, a.Observed, a.Observation = entity.Unknown, false, ""
 		}
-		if err := cleanReport(&a.Report); err != nil {
+		if err := c.report(&a.Report); err != nil {
 			return err
 		}
 		l.replaceAttempt(&before, &a)

@@ -146,7 +146,7 @@ func (suite) TenantsSeeNothingOfEachOther(r *rig) {
 	r.store(same)
 	assert.Empty(r, r.Advise(&same).Fixes)
 	assert.False(r, r.Advise(&same).Muted)
-	described, err := Describe("the flight search hangs", "")
+	described, err := theirs.Describe(ctx, "the flight search hangs", "")
 	require.NoError(r, err)
 	analysis, err := theirs.Analyze(ctx, described, "trips")
 	empty(analysis.Evidence, err)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/culprit/culprit/internal/landscape/show"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
 )
@@ -28,6 +29,9 @@ func (f Fleet) Read(ctx context.Context, work func(store.Scope) error) error {
 }
 
 func (f Fleet) write(ctx context.Context, work func(*ledger) error) error {
+	if len(f.tenant) > maxTenantBytes {
+		return entity.Errorf(entity.ErrInvalid, "the tenant's name may have %d bytes", maxTenantBytes)
+	}
 	return f.m.db.Write(ctx, func(tx *store.Tx) error {
 		l := newLedger(tx.Tenant(f.tenant), f.m.now())
 		if err := work(l); err != nil {
@@ -42,6 +46,20 @@ func (f Fleet) write(ctx context.Context, work func(*ledger) error) error {
 func (f Fleet) Agents(ctx context.Context) (agents []entity.Agent, err error) {
 	err = f.Read(ctx, func(s store.Scope) error { agents = s.Agents(); return nil })
 	return agents, err
+}
+
+// AgentLabels maps the agents' ids to their labels.
+func (f Fleet) AgentLabels(ctx context.Context) (map[string]string, error) {
+	agents, err := f.Agents(ctx)
+	return labelsOf(agents), err
+}
+
+func labelsOf(agents []entity.Agent) map[string]string {
+	labels := map[string]string{}
+	for _, agent := range agents {
+		labels[agent.ID] = agent.Label()
+	}
+	return labels
 }
 
 // AgentDetail is an agent and its latest incidents.
@@ -91,3 +109,6 @@ func optionalAgent(s store.Scope, name string) (id string, err error) {
 	agent, err := findAgent(s, name)
 	return agent.ID, err
 }
+
+// Landscapes returns the tenant's landscapes as of the last rebuild.
+func (f Fleet) Landscapes() *show.Report { return f.m.atlas.Report(f.tenant) }

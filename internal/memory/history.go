@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
@@ -22,6 +23,9 @@ type Imported struct {
 	Known int `json:"known"`
 }
 
+// ownAttemptID matches the ids that Record and Import give.
+var ownAttemptID = regexp.MustCompile(`^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16}-[0-9]{1,9})$`)
+
 // pastRow is a row that has been checked, with its ids.
 type pastRow struct {
 	entity.HistoryRow
@@ -36,13 +40,17 @@ func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Impor
 	if err != nil {
 		return done, err
 	}
+	c, err := f.cleaner(ctx)
+	if err != nil {
+		return done, err
+	}
 	past, repeats, names := make([]pastRow, len(rows)), map[string]int{}, newSpellings(known)
 	for i, row := range rows {
 		if row.ProblemID == "" { // An export has its names right.
 			agent := names.resolve(entity.Agent{Service: row.Service, Name: row.Agent, Environment: row.Environment})
 			row.Service, row.Agent, row.Environment = agent.Service, agent.Name, agent.Environment
 		}
-		if past[i], err = checkRow(row, f.Now(), repeats); err != nil {
+		if past[i], err = c.row(row, f.Now(), repeats); err != nil {
 			return done, entity.Errorf(entity.ErrInvalid, "line %d: %s", cmp.Or(row.Line, i+1), err)
 		}
 	}
@@ -59,13 +67,13 @@ func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Impor
 	return done, nil
 }
 
-// checkRow derives ids from the row's content, and from how often the same content came before it.
-func checkRow(row entity.HistoryRow, now time.Time, repeats map[string]int) (past pastRow, err error) {
+// row derives ids from the row's content, and from how often the same content came before it.
+func (c cleaner) row(row entity.HistoryRow, now time.Time, repeats map[string]int) (past pastRow, err error) {
 	const clockSkew = 24 * time.Hour
 	if row.Date.After(now.Add(clockSkew)) {
 		return past, fmt.Errorf("the date %s lies in the future", row.Date.Format(time.DateOnly))
 	}
-	if past.problem, err = Describe(row.Description, row.Category); err != nil {
+	if past.problem, err = c.describe(row.Description, row.Category); err != nil {
 		return past, err
 	}
 	if row.ProblemID != "" {
@@ -74,12 +82,11 @@ func checkRow(row entity.HistoryRow, now time.Time, repeats map[string]int) (pas
 		}
 	}
 	if hasAttempt := row.Fix != "" || row.Outcome != "" && row.Outcome != entity.Unknown; hasAttempt {
-		err = cleanReport(&row.Report)
+		err = c.report(&row.Report)
 	}
 	if err = errors.Join(err,
-		cleanLine("service", &row.Service, verdict.MaxNameBytes), cleanLine("agent", &row.Agent, verdict.MaxNameBytes),
-		cleanLine("environment", &row.Environment, verdict.MaxNameBytes), cleanText("wording", &row.Wording, MaxTextBytes),
-		cleanLine("attempt_id", &row.ID, maxKeyBytes),
+		c.line("service", &row.Service, verdict.MaxNameBytes), c.line("agent", &row.Agent, verdict.MaxNameBytes),
+		c.line("environment", &row.Environment, verdict.MaxNameBytes), c.text("wording", &row.Wording, MaxTextBytes),
 	); err != nil {
 		return past, err
 	}
@@ -89,6 +96,9 @@ func checkRow(row entity.HistoryRow, now time.Time, repeats map[string]int) (pas
 	content := entity.Fingerprint(past.incident, entity.FixKey(row.Fix), row.Date.Format(time.RFC3339))
 	repeats[content]++
 	past.attempt = cmp.Or(row.ID, content+"-"+strconv.Itoa(repeats[content]))
+	if !ownAttemptID.MatchString(past.attempt) { // It may be any text, and masking could make two ids one.
+		past.attempt = entity.Fingerprint(row.ID) + "-0"
+	}
 	if row.Date.IsZero() || row.Date.After(now) {
 		row.Date = now
 	}

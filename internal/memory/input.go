@@ -2,11 +2,13 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"encoding/hex"
 	"errors"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/secret"
@@ -40,30 +42,50 @@ func cut[T any](items []T, p Page) (page []T, next int) {
 	return items, 0
 }
 
-// cleanText trims a person's text and masks the secrets in it.
-func cleanText(field string, text *string, limit int) error {
-	trimmed := strings.TrimSpace(*text)
+// cleaner makes what people type or import fit to be stored: trimmed, masked as runs are, and free of the characters that
+// steer a terminal or reorder text.
+type cleaner struct{ masker secret.Masker }
+
+func (f Fleet) cleaner(ctx context.Context) (c cleaner, err error) {
+	patterns, err := f.m.masks(ctx)
+	if err == nil {
+		c.masker.Patterns, err = secret.Compile(patterns)
+	}
+	return c, err
+}
+
+func (c cleaner) text(field string, text *string, limit int) error {
+	trimmed := strings.TrimSpace(strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			return -1
+		}
+		return r
+	}, *text))
 	if len(trimmed) > limit {
 		return entity.Errorf(entity.ErrInvalid, "%s has %d bytes, and may have %d", field, len(trimmed), limit)
 	}
 	if *text = trimmed; trimmed != "" {
-		*text = new(secret.Masker).Quote(trimmed, limit)
+		*text = c.masker.Quote(trimmed, limit)
 	}
 	return nil
 }
 
-// cleanLine is cleanText for a name, which is kept on one line.
-func cleanLine(field string, text *string, limit int) error {
+// line is text for a name, which is kept on one line.
+func (c cleaner) line(field string, text *string, limit int) error {
 	*text = strings.Join(strings.Fields(*text), " ")
-	return cleanText(field, text, limit)
+	return c.text(field, text, limit)
 }
 
-// CheckReport returns the error with which Record would refuse a report.
-func CheckReport(r entity.Report) error { return cleanReport(&r) }
+// tag is line for a name in lower case. Masking comes first, since it tells the cases apart.
+func (c cleaner) tag(field string, text *string) error {
+	err := c.line(field, text, verdict.MaxNameBytes)
+	*text = strings.ToLower(*text)
+	return err
+}
 
-func cleanReport(r *entity.Report) error {
-	r.Outcome, r.Kind = cmp.Or(r.Outcome, entity.Unknown), strings.ToLower(r.Kind)
-	if err := cleanLine("fix", &r.Fix, verdict.MaxFixBytes); err != nil {
+func (c cleaner) report(r *entity.Report) error {
+	r.Outcome = cmp.Or(r.Outcome, entity.Unknown)
+	if err := c.line("fix", &r.Fix, verdict.MaxFixBytes); err != nil {
 		return entity.Errorf(entity.ErrInvalid, "%s; give it a short name, and put the rest in notes", err)
 	}
 	switch {
@@ -75,8 +97,8 @@ func cleanReport(r *entity.Report) error {
 		return entity.Errorf(entity.ErrInvalid, "minutes must be from 0 to %d", maxMinutes)
 	}
 	return errors.Join(
-		cleanLine("kind", &r.Kind, verdict.MaxNameBytes), cleanLine("version", &r.Version, verdict.MaxNameBytes),
-		cleanText("cause", &r.Cause, MaxTextBytes), cleanText("notes", &r.Notes, MaxTextBytes),
+		c.tag("kind", &r.Kind), c.line("version", &r.Version, verdict.MaxNameBytes),
+		c.text("cause", &r.Cause, MaxTextBytes), c.text("notes", &r.Notes, MaxTextBytes),
 	)
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/landscape/landscapetest"
+	"github.com/culprit/culprit/internal/memory/atlas"
 	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
@@ -14,8 +15,8 @@ import (
 
 // learn stores runs of one task, good and bad in turn, and returns their trace ids.
 func (r *rig) learn(each int) (traceIDs []string) {
-	r.options.Landscapes = DefaultLandscapeOptions()
-	r.Memory.options.Landscapes = r.options.Landscapes
+	r.options.Landscapes = atlas.DefaultOptions()
+	r.reopen()
 	for _, s := range landscapetest.Lessons(each) {
 		f := r.finish("shop", s)
 		r.Remember(f)
@@ -94,7 +95,7 @@ func (suite) OnlyTheNewestKeysAreKept(r *rig) {
 	kept := func(runsPerTask, steps int) (traceIDs []string) {
 		require.NoError(r, r.db.Write(r.Context(), func(tx *store.Tx) error {
 			tx.TrimRunKeys(runsPerTask, steps)
-			for _, row := range tx.KeyedRuns(r.options.Landscapes.encoding()) {
+			for _, row := range tx.KeyedRuns(r.options.Landscapes.Encoding()) {
 				traceIDs = append(traceIDs, row.TraceID)
 			}
 			return nil
@@ -102,7 +103,7 @@ func (suite) OnlyTheNewestKeysAreKept(r *rig) {
 		return traceIDs
 	}
 	assert.Equal(r, newest, kept(4, 1000))
-	assert.Equal(r, newest[:2], kept(4, 15+14))
+	assert.Equal(r, newest[2:], kept(4, 15+14))
 }
 
 func (suite) AWarningIsThereAtOnceAndThenForAllCollectors(r *rig) {

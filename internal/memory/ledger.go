@@ -25,7 +25,7 @@ type ledger struct {
 	counts    map[store.Cell]int
 	versions  map[versionKey]time.Time
 	agents    map[string]bool
-	examples  map[string][]store.Kept
+	examples  map[string][]entity.Kept
 	// stale holds the problems whose advice is out of date, and whether their evidence has changed.
 	stale map[string]bool
 }
@@ -39,7 +39,7 @@ func newLedger(scope store.Scope, now time.Time) *ledger {
 	return &ledger{
 		Scope: scope, now: now, problems: map[string]*entity.Problem{}, incidents: map[string]*entity.Incident{},
 		latest: map[episodeKey]*entity.Incident{}, counts: map[store.Cell]int{}, versions: map[versionKey]time.Time{},
-		agents: map[string]bool{}, examples: map[string][]store.Kept{}, stale: map[string]bool{},
+		agents: map[string]bool{}, examples: map[string][]entity.Kept{}, stale: map[string]bool{},
 	}
 }
 

@@ -49,7 +49,7 @@ func (suite) EmbeddingsMatchByMeaning(r *rig) {
 	r.options.Embedder, r.options.MinMeaning = client, 0.75
 	for range 2 {
 		r.reopen()
-		require.NoError(r, r.Embed(r.Context()))
+		require.NoError(r, r.meanings.Update(r.Context()))
 	}
 	assert.Len(r, server.Requests(), 1, "an embedding is stored")
 

@@ -13,7 +13,11 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/llm"
+	"github.com/culprit/culprit/internal/memory/atlas"
+	"github.com/culprit/culprit/internal/memory/exchange"
+	"github.com/culprit/culprit/internal/memory/meaning"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -32,7 +36,9 @@ type Options struct {
 	MinMeaning float64
 	Writer     *llm.Client
 
-	Landscapes LandscapeOptions
+	Landscapes atlas.Options
+	// Settings serve for uploads where no processor has joined.
+	Settings engine.Config
 
 	Monitor Monitor
 	Logger  *zap.Logger
@@ -56,17 +62,18 @@ func (noMonitor) Failed(string) {}
 
 // Memory is safe for concurrent use.
 type Memory struct {
-	options  Options
-	db       *store.DB
-	queue    queue
-	snapshot snapshot
-	vectors  vectors
-	atlas    *atlas
-	warnings pendingWarnings
+	options    Options
+	db         *store.DB
+	queue      queue
+	snapshot   snapshot
+	views      *viewRation
+	meanings   *meaning.Index
+	atlas      *atlas.Atlas
+	processors processors
+	warnings   pendingWarnings
 
-	// flushing is held by whoever is writing the queue to the database. It also guards views.
+	// flushing is held by whoever is writing the queue to the database.
 	flushing chan struct{}
-	views    allowance
 
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -95,7 +102,11 @@ func Open(ctx context.Context, options Options) (*Memory, error) {
 	} else if errors.Is(err, store.ErrNewerFormat) {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &Memory{options: options, db: db, atlas: newAtlas(), flushing: make(chan struct{}, 1), stop: func() {}}, nil
+	return &Memory{
+		options: options, db: db, views: newViewRation(), processors: processors{byID: map[string]exchange.Processor{}},
+		meanings: meaning.New(db, options.Embedder, options.MinMeaning), atlas: atlas.New(db, options.Landscapes),
+		flushing: make(chan struct{}, 1), stop: func() {},
+	}, nil
 }
 
 // Start loads the snapshot, so that the very first verdict has its advice, and begins the work in the background.
@@ -111,10 +122,10 @@ func (m *Memory) Start(ctx context.Context) {
 	m.every(background, 15*time.Second, "settle", m.Settle)
 	m.every(background, time.Minute, "expire", m.Expire)
 	if m.options.Landscapes.Enabled {
-		m.every(background, m.options.Landscapes.Interval, "landscapes", m.chartAtLeisure)
+		m.every(background, m.options.Landscapes.Interval, "landscapes", m.atlas.ChartAtLeisure)
 	}
 	if m.options.Embedder != nil {
-		m.every(background, time.Second, "embed", m.Embed)
+		m.every(background, time.Second, "embed", m.meanings.Update)
 	}
 }
 
@@ -129,6 +140,9 @@ func (m *Memory) Close(ctx context.Context) error {
 	}
 	return m.db.Close()
 }
+
+// Chart rebuilds the landscapes whose runs or outcomes have changed.
+func (m *Memory) Chart(ctx context.Context) error { return m.atlas.Chart(ctx) }
 
 // Health returns nil if the database answers.
 func (m *Memory) Health(ctx context.Context) error { return m.db.Ping(ctx) }

@@ -15,7 +15,7 @@ func (f Fleet) AnalyzeNamed(ctx context.Context, problem, agent string) (Analysi
 	if problemID.MatchString(problem) {
 		return f.Recommend(ctx, problem, agent)
 	}
-	described, err := Describe(problem, "")
+	described, err := f.Describe(ctx, problem, "")
 	if err != nil {
 		return Analysis{}, err
 	}
@@ -33,25 +33,20 @@ func (f Fleet) RecordNamed(ctx context.Context, problem string, n NewAttempt) (a
 		return a, false, entity.Errorf(entity.ErrInvalid, "a problem described in words needs an agent")
 	}
 	// A report that would be refused must leave no problem behind.
-	if err := CheckReport(n.Report); err != nil {
-		return a, false, err
-	}
-	described, err := Describe(problem, "")
+	c, err := f.cleaner(ctx)
 	if err == nil {
-		_, err = f.Report(ctx, described, n.Agent)
+		err = c.report(new(n.Report))
 	}
 	if err != nil {
 		return a, false, err
 	}
-	return f.Record(ctx, described.ID, n)
-}
-
-// AgentLabels maps the agents' ids to their labels.
-func (f Fleet) AgentLabels(ctx context.Context) (map[string]string, error) {
-	agents, err := f.Agents(ctx)
-	labels := map[string]string{}
-	for _, agent := range agents {
-		labels[agent.ID] = agent.Label()
+	described, err := c.describe(problem, "")
+	if err == nil {
+		described, err = f.Report(ctx, described, n.Agent)
 	}
-	return labels, err
+	if err != nil {
+		return a, false, err
+	}
+	n.Agent = described.Agents[0]
+	return f.Record(ctx, described.ID, n)
 }

@@ -32,6 +32,23 @@ func TestCollectorsStartTogetherOnPostgreSQL(t *testing.T) {
 	starting.Wait()
 }
 
+func TestWritersTakeTurnsWhateverTheServersIsolation(t *testing.T) {
+	r := newRig(t, pgtest.Start(t).NewDatabase(t)+"&default_transaction_isolation=serializable")
+	problem := r.see("trips", timingOut())
+	var writers sync.WaitGroup
+	for range 3 {
+		fleet := r.another().Fleet("")
+		writers.Go(func() {
+			for range 10 {
+				_, _, err := fleet.Record(t.Context(), problem, NewAttempt{Report: entity.Report{Fix: "retry", Outcome: entity.Success}})
+				assert.NoError(t, err)
+			}
+		})
+	}
+	writers.Wait()
+	assert.Len(t, r.attempts(problem), 30)
+}
+
 func TestAnOutageOfPostgreSQLLosesNothing(t *testing.T) {
 	server := pgtest.Start(t)
 	r := newRig(t, server.NewDatabase(t))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -119,9 +120,16 @@ func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p entity.P
 
 // Describe turns a person's words into a problem, which is not stored yet. The same words with another date or id
 // give the same problem. The category is optional.
-func Describe(description, category string) (entity.Problem, error) {
-	category = strings.ToLower(category)
-	if err := errors.Join(cleanText("description", &description, MaxTextBytes), cleanLine("category", &category, verdict.MaxNameBytes)); err != nil {
+func (f Fleet) Describe(ctx context.Context, description, category string) (entity.Problem, error) {
+	c, err := f.cleaner(ctx)
+	if err != nil {
+		return entity.Problem{}, err
+	}
+	return c.describe(description, category)
+}
+
+func (c cleaner) describe(description, category string) (entity.Problem, error) {
+	if err := errors.Join(c.text("description", &description, MaxTextBytes), c.tag("category", &category)); err != nil {
 		return entity.Problem{}, err
 	}
 	if description == "" {
@@ -138,13 +146,21 @@ func Describe(description, category string) (entity.Problem, error) {
 }
 
 // Report stores a problem that a person describes, with an incident on an agent, so that attempts can be recorded.
-// An agent that is not known is created as a service of that name.
-func (f Fleet) Report(ctx context.Context, described entity.Problem, agentName string) (p entity.Problem, err error) {
-	if err := cleanLine("agent", &agentName, 3*verdict.MaxNameBytes); err != nil {
+// An agent that is not known is created as a service of that name. It comes first among the problem's agents.
+func (f Fleet) Report(ctx context.Context, described entity.Problem, typed string) (p entity.Problem, err error) {
+	agentName := typed
+	c, err := f.cleaner(ctx)
+	if err == nil {
+		err = c.line("agent", &agentName, 3*verdict.MaxNameBytes)
+	}
+	if err != nil {
 		return p, err
 	}
 	err = f.write(ctx, func(l *ledger) error {
-		agent, err := findAgent(l.Scope, cmp.Or(agentName, entity.Agent{}.Label()))
+		agent, err := findAgent(l.Scope, cmp.Or(typed, entity.Agent{}.Label()))
+		if errors.Is(err, entity.ErrNotFound) {
+			agent, err = findAgent(l.Scope, agentName)
+		}
 		if errors.Is(err, entity.ErrNotFound) {
 			agent, err = entity.NewAgent(agentName, "", ""), nil
 			l.addAgent(agent)
@@ -155,9 +171,8 @@ func (f Fleet) Report(ctx context.Context, described entity.Problem, agentName s
 		stored := l.problem(described, l.now)
 		incident := l.episode(stored.ID, agent.ID, l.now, entity.Reported)
 		sight(stored, incident, l.now)
-		l.PutIncident(incident)
 		p = *stored
-		p.Agents = l.AgentsWith(p.ID)
+		p.Agents = slices.Insert(slices.DeleteFunc(l.AgentsWith(p.ID), func(id string) bool { return id == agent.ID }), 0, agent.ID)
 		return nil
 	})
 	return p, err

@@ -4,47 +4,47 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/culprit/culprit/internal/memory/exchange"
+	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-const (
-	maxQueuedVerdictBytes = 64 << 20
-	maxQueuedRunBytes     = 64 << 20
-	// maxTenantBytes keeps out a run that PostgreSQL could not index, since it would fail its whole batch for ever.
-	maxTenantBytes = 1024
-)
+const maxQueuedBytes = 64 << 20
+
+// queued is what is to be stored of a run. All its text is masked. Example and keys may be nil.
+type queued struct {
+	tenant  string
+	agent   entity.Agent
+	run     entity.Run
+	example *entity.Example
+	keys    *store.RunKeys
+}
 
 // queue holds finished runs until they are in the database.
 type queue struct {
-	mu                     sync.Mutex
-	runs                   []exchange.Finished
-	verdictBytes, runBytes int
+	mu    sync.Mutex
+	runs  []queued
+	bytes int
 }
 
-// Remember queues a finished run. It never waits: a full queue drops the run, and counts it.
-func (m *Memory) Remember(finished exchange.Finished) {
-	if len(finished.Tenant) > maxTenantBytes || !m.queue.push(finished) {
-		m.options.Monitor.Dropped(1)
-	}
-}
-
-func (q *queue) push(f exchange.Finished) bool {
-	size := sizeOf(&f)
+// push keeps the second half of the room for what counts and advice need, so that a long outage costs only examples.
+func (q *queue) push(r queued) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.verdictBytes+size > maxQueuedVerdictBytes {
+	if q.bytes+r.size() > maxQueuedBytes/2 {
+		if r.example, r.keys = nil, nil; !isTrouble(r.run.Outcome) {
+			r.run.Diagnosis = nil
+		}
+	}
+	if q.bytes+r.size() > maxQueuedBytes {
 		return false
 	}
-	if q.runBytes+f.RunBytes > maxQueuedRunBytes {
-		f.Run, f.RunBytes = nil, 0
-	}
-	q.runs, q.verdictBytes, q.runBytes = append(q.runs, f), q.verdictBytes+size, q.runBytes+f.RunBytes
+	q.runs, q.bytes = append(q.runs, r), q.bytes+r.size()
 	return true
 }
 
 // peek leaves the runs in the queue, so that they outlast a write that fails.
-func (q *queue) peek(limit int) []exchange.Finished {
+func (q *queue) peek(limit int) []queued {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return slices.Clip(q.runs[:min(limit, len(q.runs))])
@@ -54,7 +54,7 @@ func (q *queue) pop(n int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for i := range q.runs[:n] {
-		q.verdictBytes, q.runBytes = q.verdictBytes-sizeOf(&q.runs[i]), q.runBytes-q.runs[i].RunBytes
+		q.bytes -= q.runs[i].size()
 	}
 	clear(q.runs[:n])
 	q.runs = q.runs[n:]
@@ -66,15 +66,24 @@ func (q *queue) length() int {
 	return len(q.runs)
 }
 
-// sizeOf estimates what a run takes without its steps.
-func sizeOf(f *exchange.Finished) int {
-	const fixed, perSuspect, perClaim = 1536, 2 * verdict.MaxEvidenceBytes, 128
-	size := fixed + perSuspect*len(f.Verdict.Suspects)
-	if f.IfFailed != nil {
-		size += perSuspect * len(f.IfFailed.Suspects)
+// size estimates the memory that r takes.
+func (r *queued) size() int {
+	const bare, perRecord, perItem = 512, 512, 160
+	size := bare + len(r.tenant)
+	if d := r.run.Diagnosis; d != nil {
+		size += perRecord
+		for _, suspect := range d.Suspects {
+			size += perItem + verdict.MaxEvidenceBytes/2*len(suspect.Evidence)
+		}
 	}
-	for _, claim := range f.Verdict.Claims {
-		size += perClaim + len(claim.Text) + len(claim.Source)
+	if r.example != nil {
+		size += 4*perRecord + len(r.example.View)
+		for _, claim := range r.example.Verdict.Claims {
+			size += perItem + len(claim.Text) + len(claim.Source)
+		}
+	}
+	if r.keys != nil {
+		size += perRecord + len(r.keys.Record)
 	}
 	return size
 }

@@ -2,9 +2,13 @@ package memory
 
 import (
 	"path/filepath"
+	"runtime"
 	"testing"
+	"weak"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/culprit/culprit/internal/memory/atlas"
 )
 
 type drops struct {
@@ -14,21 +18,35 @@ type drops struct {
 
 func (d *drops) Dropped(runs int) { d.runs += runs }
 
-func TestAFullQueueLetsGoOfStepsAndThenOfRuns(t *testing.T) {
+func TestAFullQueueLetsGoOfExamplesAndThenOfRuns(t *testing.T) {
 	r, dropped := newRig(t, filepath.Join(t.TempDir(), "culprit.db")), &drops{}
 	r.options.Monitor = dropped
 	r.reopen()
 	f := r.finish("trips", timingOut())
-	f.RunBytes = maxQueuedRunBytes / 2
-	room := maxQueuedVerdictBytes / sizeOf(&f)
-	for range room + 7 {
+	sent := 0
+	for ; dropped.runs < 7; sent++ {
 		r.Remember(f)
 	}
-	assert.Equal(t, 7, dropped.runs)
-	queued := r.queue.peek(3)
-	assert.NotNil(t, queued[1].Run)
-	assert.Nil(t, queued[2].Run)
+	queued := r.queue.peek(sent)
+	assert.Len(t, queued, sent-7)
+	assert.Greater(t, sent, 20_000)
+	assert.NotEmpty(t, queued[0].example.View)
+	assert.Nil(t, queued[len(queued)-1].example)
+	assert.NotNil(t, queued[len(queued)-1].run.Diagnosis, "it still counts towards its problem")
 
-	r.queue.pop(room)
-	assert.Zero(t, r.queue.verdictBytes+r.queue.runBytes)
+	r.queue.pop(len(queued))
+	assert.Zero(t, r.queue.bytes)
+}
+
+func TestTheQueueKeepsNoRunAlive(t *testing.T) {
+	r := newRig(t, filepath.Join(t.TempDir(), "culprit.db"))
+	r.options.Landscapes = atlas.DefaultOptions()
+	r.reopen()
+	f := r.finish("trips", timingOut())
+	unmasked, step := weak.Make(f.Run), weak.Make(f.Run.Steps[0])
+	r.Remember(f)
+	runtime.GC()
+	assert.Nil(t, unmasked.Value())
+	assert.Nil(t, step.Value())
+	assert.NotNil(t, r.queue.peek(1)[0].keys)
 }

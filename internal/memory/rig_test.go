@@ -122,7 +122,7 @@ func (r *rig) recommend(problem, agent string) Analysis {
 }
 
 func (r *rig) analyze(description string) Analysis {
-	p, err := Describe(description, "")
+	p, err := r.fleet.Describe(r.Context(), description, "")
 	require.NoError(r, err)
 	analysis, err := r.fleet.Analyze(r.Context(), p, "")
 	require.NoError(r, err)

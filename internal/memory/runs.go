@@ -64,16 +64,22 @@ func (f Fleet) ReportOutcome(ctx context.Context, traceID string, failed bool, n
 	return f.Correct(ctx, entity.Correction{TraceID: traceID, Failed: failed, Notes: notes})
 }
 
-// Correct records what a person says of a run, and counts the run accordingly. Causes, a category and notes that an
-// earlier correction gave are kept unless they are given again.
+// Correct records what a person says of a run, and counts the run accordingly. If its outcome changes, a revised
+// verdict is sent. Causes, a category and notes that an earlier correction gave are kept unless they are given again.
 func (f Fleet) Correct(ctx context.Context, c entity.Correction) (RunDetail, error) {
-	if err := cleanCorrection(&c); err != nil {
+	clean, err := f.cleaner(ctx)
+	if err == nil {
+		err = clean.correction(&c)
+	}
+	if err != nil {
 		return RunDetail{}, err
 	}
-	err := f.withProblem(ctx, func() error {
-		return f.write(ctx, func(l *ledger) error {
-			r, err := findRun(l.Scope, c.TraceID)
-			if err != nil {
+	var r entity.Run
+	var agent entity.Agent
+	var previous verdict.Outcome
+	err = f.withProblem(ctx, func() error {
+		return f.write(ctx, func(l *ledger) (err error) {
+			if r, err = findRun(l.Scope, c.TraceID); err != nil {
 				return err
 			}
 			if earlier, found := l.Correction(c.TraceID); found && earlier.Failed == c.Failed {
@@ -84,17 +90,24 @@ func (f Fleet) Correct(ctx context.Context, c entity.Correction) (RunDetail, err
 			}
 			c.At, c.Conversation = l.now, r.Conversation
 			l.PutCorrection(&c)
+			previous = r.Outcome
 			l.recount(&r, c.Failed)
+			agent, _ = l.Agent(r.Agent)
 			return nil
 		})
 	})
 	if err != nil {
 		return RunDetail{}, err
 	}
+	if r.Outcome != previous {
+		f.m.refreshProblem(ctx, f.tenant, r.Problem)
+		f.revise(&r, agent, previous)
+	}
 	return f.Run(ctx, c.TraceID)
 }
 
 func (l *ledger) recount(r *entity.Run, failed bool) {
+	previous := r.Outcome
 	switch r.Corrected = true; {
 	case failed && r.Incident != "":
 		l.counts[cellOf(r)]--
@@ -107,10 +120,13 @@ func (l *ledger) recount(r *entity.Run, failed bool) {
 		}
 		l.count(r)
 	}
+	if r.Outcome != previous {
+		r.Revision++
+	}
 	l.PutRun(r)
 }
 
-func cleanCorrection(c *entity.Correction) (err error) {
+func (clean cleaner) correction(c *entity.Correction) (err error) {
 	if c.TraceID, err = hexID("the trace id", c.TraceID, traceDigits); err != nil {
 		return err
 	}
@@ -123,7 +139,7 @@ func cleanCorrection(c *entity.Correction) (err error) {
 			return err
 		}
 	}
-	return errors.Join(cleanLine("category", &c.Category, verdict.MaxNameBytes), cleanText("notes", &c.Notes, MaxTextBytes))
+	return errors.Join(clean.line("category", &c.Category, verdict.MaxNameBytes), clean.text("notes", &c.Notes, MaxTextBytes))
 }
 
 // Labels lists the corrections. As JSON lines they are the labels.jsonl of culprit eval.
@@ -155,7 +171,7 @@ func (f Fleet) EraseConversation(ctx context.Context, id string) (records int, e
 		return 0, entity.Errorf(entity.ErrInvalid, "the conversation's id is required")
 	}
 	return f.erase(ctx, func(l *ledger) int {
-		key := exchange.ConversationKey(id)
+		key := exchange.Key(id)
 		runs := l.RunsIn(key)
 		records := l.EraseConversation(key, l.now)
 		for i := range runs {

@@ -63,7 +63,7 @@ func (suite) CorrectionsBecomeLabels(r *rig) {
 func (suite) ErasingLeavesNothingOfARun(r *rig) {
 	alone := r.finish("trips", failing("visa", "applicant quillfeather is barred"))
 	first, second := r.finish("trips", failing("pay", "card of marrowgate declined")), r.finish("trips", healthy())
-	first.Conversation, second.Conversation = exchange.ConversationKey("chat/7"), exchange.ConversationKey("chat/7")
+	first.Conversation, second.Conversation = exchange.Key("chat/7"), exchange.Key("chat/7")
 	r.store(alone, first)
 	kept := r.see("trips", timingOut())
 	_, err := r.fleet.ReportOutcome(r.Context(), alone.Verdict.TraceID, true, "quillfeather complained")
@@ -95,4 +95,23 @@ func (suite) ErasingLeavesNothingOfARun(r *rig) {
 	for word, want := range map[string]bool{"search_flights": true, "quillfeather": false, "marrowgat": false, "chat/7": false} {
 		assert.Equal(r, want, strings.Contains(stored.String(), word), word)
 	}
+}
+
+func (suite) APersonsWordSendsARevisionWhereTheRunCameFrom(r *rig) {
+	var sent []verdict.Verdict
+	r.Join(exchange.Processor{ID: "other", Revise: func(exchange.Revision) bool { r.Error("it was not this processor's run"); return true }})
+	processor := r.Join(exchange.Processor{ID: "own", Revise: func(revision exchange.Revision) bool { sent = append(sent, revision.Verdict); return true }})
+	f := r.finish("trips", healthy())
+	processor.Remember(f)
+	for _, failed := range []bool{false, true, true, false} {
+		_, err := r.fleet.ReportOutcome(r.Context(), f.Verdict.TraceID, failed, "")
+		require.NoError(r, err)
+	}
+	require.Len(r, sent, 2, "only a change is news")
+	assert.Equal(r, []any{1, verdict.OutcomeOK, verdict.OutcomeFailed}, []any{sent[0].Revision, sent[0].PreviousOutcome, sent[0].Outcome})
+	assert.Equal(r, f.IfFailed.Suspects[0].SpanID, sent[0].Suspects[0].SpanID)
+	assert.Equal(r, f.Verdict.SpanID, sent[0].SpanID)
+	assert.Contains(r, sent[0].URL, sent[0].Problem)
+	assert.Equal(r, []any{2, verdict.OutcomeFailed, verdict.OutcomeOK}, []any{sent[1].Revision, sent[1].PreviousOutcome, sent[1].Outcome})
+	assert.Empty(r, sent[1].Suspects)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/culprit/culprit/internal/landscape/warn"
 	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
@@ -24,6 +25,9 @@ func (p *pendingWarnings) peek() []exchange.Warned {
 	return slices.Clip(p.list)
 }
 
+// Traps returns those of a service, or nil.
+func (m *Memory) Traps(tenant, service string) *warn.Traps { return m.atlas.Traps(tenant, service) }
+
 // Warn makes a warning available at once. If too many wait for the database, it is dropped and counted.
 func (m *Memory) Warn(w exchange.Warned) {
 	m.warnings.mu.Lock()
@@ -42,13 +46,8 @@ func (m *Memory) flushWarnings(ctx context.Context) error {
 		return nil
 	}
 	if err := m.db.Write(ctx, func(tx *store.Tx) error {
-		erased := map[string][]string{}
 		for _, w := range batch {
-			scope := tx.Tenant(w.Tenant)
-			if erased[w.Tenant] == nil {
-				erased[w.Tenant] = scope.Erased()
-			}
-			if !slices.Contains(erased[w.Tenant], w.Record.TraceID) && !slices.Contains(erased[w.Tenant], w.Conversation) {
+			if scope := tx.Tenant(w.Tenant); len(scope.Erased([]string{w.Record.TraceID, w.Conversation})) == 0 {
 				scope.PutWarning(w.Record.TraceID, w.Conversation, m.now(), w.Record.Warning)
 			}
 		}

@@ -87,6 +87,7 @@ func NewRunView(r *run.Run, v verdict.Verdict) RunView {
 	library := text.NewLibrary()
 	defer library.Release()
 	c := detect.NewCase(r, library)
+	v.Service = c.Masker.Quote(v.Service, verdict.MaxNameBytes)
 	view := RunView{
 		Format: ViewFormat, Verdict: v, Start: r.Start.UTC(), Duration: max(0, r.End.Sub(r.Start)),
 		StepCount: len(r.Steps), Answer: passages(c, v.Claims), Hints: detect.ContentHints(r),

@@ -90,13 +90,15 @@ func (p *tracesProcessor) findMemory(host component.Host) error {
 	if p.config.Memory == nil {
 		return nil
 	}
-	memory, err := extensions.Find[exchange.Memory](host, *p.config.Memory, "a root_cause_memory extension")
+	extension, err := extensions.Find[exchange.Extension](host, *p.config.Memory, "a root_cause_memory extension")
 	if err != nil {
 		return err
 	}
-	p.assembler.Memory = memory
-	p.assembler.Warner, _ = memory.(exchange.Warner)
-	return memory.CheckTenancy(p.assembler.MetadataKeys)
+	p.assembler.Memory, err = extension.Join(exchange.Processor{
+		ID: p.id.String(), MetadataKeys: p.assembler.MetadataKeys, Settings: p.config.Diagnosis, Revise: p.assembler.Revise,
+	})
+	p.assembler.Warner, _ = p.assembler.Memory.(exchange.Warner)
+	return err
 }
 
 func (p *tracesProcessor) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {

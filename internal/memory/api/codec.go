@@ -14,6 +14,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/historyfile"
 )
 
 const maxBodyBytes = 1 << 20
@@ -78,7 +79,7 @@ func WriteError(w http.ResponseWriter, status int, message string) {
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // The client has gone.
+	_ = historyfile.WriteLines(w, []any{body}) // The client has gone.
 }
 
 // decode refuses unknown fields, since a misspelt one would be lost without a word.

@@ -394,6 +394,6 @@ components:
         suspects: &suspects {type: array, items: {description: As in a verdict.}}
         diagnosis:
           type: object
-          properties: {problem: *string, category: *string, fault: *string, confidence: *string, summary: *string, wording: *string, suspects: *suspects}
+          properties: {processor: *string, span_id: *string, problem: *string, category: *string, fault: *string, confidence: *string, summary: *string, wording: *string, suspects: *suspects}
         example: {$ref: "#/components/schemas/Example"}
         correction: {$ref: "#/components/schemas/Correction"}

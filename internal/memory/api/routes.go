@@ -92,7 +92,7 @@ func parseTime(field, value string) (time.Time, error) {
 func described(r *http.Request) (p entity.Problem, agent string, err error) {
 	body, err := decode[struct{ Description, Category, Agent string }](r)
 	if err == nil {
-		p, err = memory.Describe(body.Description, body.Category)
+		p, err = FleetOf(r).Describe(r.Context(), body.Description, body.Category)
 	}
 	return p, body.Agent, err
 }

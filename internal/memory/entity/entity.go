@@ -113,6 +113,9 @@ type Run struct {
 
 // Diagnosis is the part of a verdict that blames.
 type Diagnosis struct {
+	// Processor gave the verdict, and SpanID is the run's span. A revision needs both.
+	Processor  string             `json:"processor,omitempty"`
+	SpanID     string             `json:"span_id,omitempty"`
 	Problem    string             `json:"problem"`
 	Category   string             `json:"category"`
 	Fault      verdict.Fault      `json:"fault"`
@@ -134,6 +137,12 @@ type Example struct {
 	View         json.RawMessage `json:"view,omitempty"`
 	Conversation string          `json:"-"`
 	Received     time.Time       `json:"-"`
+}
+
+// Kept is an example without its content.
+type Kept struct {
+	TraceID string
+	Time    time.Time
 }
 
 // Correction is a person's word on a run. As JSON it is a label for culprit eval.

@@ -2,18 +2,42 @@
 package exchange
 
 import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/culprit/culprit/internal/diagnose"
+	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
+// Extension is what a processor looks for when it starts.
+type Extension interface {
+	// Join returns an error unless the memory tells tenants apart as the processor does.
+	Join(Processor) (Memory, error)
+}
+
+// Processor is what the memory needs to know of one that feeds it.
+type Processor struct {
+	ID           string
+	MetadataKeys []string
+	// Settings are those with which the memory diagnoses an upload, and masks what people type.
+	Settings engine.Config
+	// Revise sends a verdict down the pipeline without waiting, and reports whether there was room for it.
+	Revise func(Revision) bool
+}
+
+// Revision is the verdict that follows from a person's word on a run.
+type Revision struct {
+	Tenant   string
+	Resource pcommon.Resource
+	Verdict  verdict.Verdict
+}
+
 // Memory is safe for concurrent use, and none of its methods waits for the database.
 type Memory interface {
-	// CheckTenancy returns an error unless the memory tells tenants apart by the same client metadata keys.
-	CheckTenancy(metadataKeys []string) error
 	// Advise returns what the latest snapshot knows of the run's problem.
 	Advise(*Finished) Advice
-	// Remember queues the run. If the queue is full, the run is dropped and counted.
+	// Remember queues masked copies of what is kept of the run. If the queue is full, the run is dropped and counted.
 	Remember(Finished)
 }
 
@@ -23,15 +47,11 @@ type Finished struct {
 	Tenant  string
 	Verdict verdict.Verdict
 	diagnose.Detail
-	Environment, Version, Task string
-	// Conversation is the ConversationKey of the run's conversation.
+	Environment, Version string
+	// Conversation is the Key of the run's conversation.
 	Conversation string
-
-	// Run is the immutable run, so that the memory can derive masked views of its steps on its own goroutine.
-	// It must never be stored as it is. The queue lets go of it first when it is short of room, so it may be nil.
+	// Run may be nil. No reference to it outlasts the call that it is given to.
 	Run *run.Run
-	// RunBytes is about how much memory Run keeps alive.
-	RunBytes int
 }
 
 // Advice is what a verdict gains from the memory.

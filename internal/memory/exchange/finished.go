@@ -19,14 +19,15 @@ func NewFinished(tenant string, r *run.Run, v verdict.Verdict, detail diagnose.D
 		}
 		return masker.Quote(s, verdict.MaxNameBytes)
 	}
+	v.Service = name(r.Service)
 	return Finished{
 		Tenant: tenant, Verdict: v, Detail: detail, Run: r,
-		Environment: name(r.Environment), Version: name(r.ServiceVersion), Task: name(r.Task), Conversation: ConversationKey(r.Conversation),
+		Environment: name(r.Environment), Version: name(r.ServiceVersion), Conversation: Key(r.Conversation),
 	}
 }
 
-// ConversationKey stands for a conversation's id, which may name a person. It is empty for the empty id.
-func ConversationKey(id string) string {
+// Key stands for an id that is only ever compared, such as a conversation's, which may name a person. It is empty for the empty id.
+func Key(id string) string {
 	if id == "" {
 		return ""
 	}

@@ -16,10 +16,7 @@ type Warner interface {
 // Warned is an early warning, and whose it is.
 type Warned struct {
 	Tenant string
-	// Conversation is a ConversationKey.
+	// Conversation is a Key.
 	Conversation string
 	Record       verdict.Verdict
 }
-
-// ServiceKey stands for a service.name in a snapshot. Unlike a masked name, it is quick to work out.
-func ServiceKey(name string) string { return ConversationKey(name) }

@@ -1,24 +1,26 @@
 package historyfile
 
 import (
+	"bufio"
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"strings"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/report"
 )
 
 // WriteLines writes each value as one line of JSON.
 func WriteLines[T any](w io.Writer, values []T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
+	buffered := bufio.NewWriter(w)
 	for _, value := range values {
-		if err := encoder.Encode(value); err != nil {
+		line, err := report.JSON(value)
+		if err != nil {
 			return err
 		}
+		_, _ = buffered.Write(append(line, '\n')) // Flush has the error.
 	}
-	return nil
+	return buffered.Flush()
 }
 
 // WriteCSV writes rows as Read takes them, and so that a spreadsheet takes no cell for a formula.
@@ -42,6 +44,11 @@ func needsQuote(text string) bool {
 }
 
 func toCell(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = report.Printable(line)
+	}
+	text = strings.Join(lines, "\n")
 	if needsQuote(text) {
 		return "'" + text
 	}

@@ -15,16 +15,18 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/synthetic"
 	"github.com/culprit/culprit/internal/story"
 )
 
 func TestASyntheticHistoryFillsEveryPage(t *testing.T) {
 	database, now := filepath.Join(t.TempDir(), "demo.db"), time.Date(2026, 9, 14, 15, 0, 0, 0, time.UTC)
-	require.NoError(t, synthetic.Generate(t.Context(), database, "", now))
-	require.ErrorContains(t, synthetic.Generate(t.Context(), database, "", now), "not empty")
+	require.NoError(t, synthetic.Generate(t.Context(), database, now))
+	require.ErrorContains(t, synthetic.Generate(t.Context(), database, now), "not empty")
 	v := newVisitor(t, memory.Options{Database: database, Now: func() time.Time { return now }})
 	require.NoError(t, v.memory.Chart(t.Context()))
 
@@ -150,6 +152,22 @@ func TestAReportInWordsOrAsATraceGetsTheAnalysis(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, packer.Close())
 	assert.Equal(t, http.StatusRequestEntityTooLarge, v.upload(packed.Bytes()).Code)
+}
+
+func TestAnUploadIsDiagnosedAsTheProcessorWould(t *testing.T) {
+	v := newVisitor(t, memory.Options{})
+	trace, err := new(ptrace.JSONMarshaler).MarshalTraces(story.New("Hello.").Say("Hello, member QX-4471.").With("app.outcome", "bad").Traces())
+	require.NoError(t, err)
+	assert.NotContains(t, v.upload(trace).values("class"), "pill failed")
+
+	v.memory.Join(exchange.Processor{ID: "root_cause", Settings: engine.Config{FailedWhen: []string{`attributes["app.outcome"] == "bad"`}, Mask: []string{`QX-\d+`}}})
+	page := v.upload(trace)
+	assert.Contains(t, page.values("class"), "pill failed")
+	assert.Contains(t, page.text(), "member [masked]")
+
+	v.memory.Join(exchange.Processor{ID: "root_cause/2"})
+	assert.Contains(t, v.get(base+"/report").text(), "Diagnose as root_cause/2")
+	assert.Equal(t, http.StatusBadRequest, v.upload(trace).Code, "neither is chosen for the user")
 }
 
 func TestUsersTextStaysText(t *testing.T) {

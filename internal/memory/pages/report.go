@@ -5,10 +5,6 @@ import (
 	"net/http"
 	"slices"
 
-	"go.opentelemetry.io/collector/component"
-	"go.uber.org/zap"
-
-	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
 	"github.com/culprit/culprit/internal/memory/entity"
@@ -21,6 +17,8 @@ import (
 const maxUploadedShown = 10
 
 type reportData struct {
+	// Processors are those whose settings an upload can be diagnosed with.
+	Processors []string
 	// Described is the analysis of a problem in words.
 	Described *memory.Analysis
 	// Uploaded holds some of a file's Runs, the worst first.
@@ -37,14 +35,15 @@ type uploadedRun struct {
 	Stored   bool
 }
 
-func reportPage(data reportData) page {
+func reportPage(r *http.Request, data reportData) page {
+	data.Processors = api.FleetOf(r).Processors()
 	return page{Template: "report-page", Section: "report", Title: "Report a problem", Data: data}
 }
 
-func blankReport(*http.Request) (page, error) { return reportPage(reportData{}), nil }
+func blankReport(r *http.Request) (page, error) { return reportPage(r, reportData{}), nil }
 
 func analyzeWords(r *http.Request) (page, error) {
-	described, err := memory.Describe(r.PostForm.Get("description"), "")
+	described, err := api.FleetOf(r).Describe(r.Context(), r.PostForm.Get("description"), "")
 	if err != nil {
 		return page{}, err
 	}
@@ -52,11 +51,11 @@ func analyzeWords(r *http.Request) (page, error) {
 	if err == nil {
 		api.FleetOf(r).Reword(r.Context(), &analysis)
 	}
-	return reportPage(reportData{Described: &analysis}), err
+	return reportPage(r, reportData{Described: &analysis}), err
 }
 
 func keepProblem(r *http.Request) (string, error) {
-	p, err := memory.Describe(r.PostForm.Get("description"), "")
+	p, err := api.FleetOf(r).Describe(r.Context(), r.PostForm.Get("description"), "")
 	if err == nil {
 		p, err = api.FleetOf(r).Report(r.Context(), p, r.PostForm.Get("agent"))
 	}
@@ -95,7 +94,7 @@ func (s *site) analyzeUpload(r *http.Request) (page, error) {
 		}
 		data.Uploaded = append(data.Uploaded, shown)
 	}
-	return reportPage(data), nil
+	return reportPage(r, data), nil
 }
 
 func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err error) {
@@ -108,11 +107,11 @@ func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err e
 	if err != nil || file.FileName() == "" {
 		return nil, nil, entity.Errorf(entity.ErrInvalid, "choose a trace file")
 	}
-	defaults, err := engine.New(engine.Config{}, component.TelemetrySettings{Logger: zap.NewNop()})
+	engine, err := api.FleetOf(r).Engine(r.Context(), r.URL.Query().Get("processor"))
 	if err != nil {
 		return nil, nil, err
 	}
-	results, lost = pool.DiagnoseFiles(defaults, tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes))
+	results, lost = pool.DiagnoseFiles(engine, tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes))
 	switch tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](errors.Join(lost...)); {
 	case isTooLarge:
 		return nil, nil, tooLarge

@@ -19,6 +19,7 @@ import (
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
+	"github.com/culprit/culprit/internal/memory/atlas"
 	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 )
@@ -37,7 +38,7 @@ const base = "/culprit"
 
 func newVisitor(t *testing.T, options memory.Options) *visitor {
 	options.Database = cmp.Or(options.Database, filepath.Join(t.TempDir(), "culprit.db"))
-	options.URL, options.Landscapes = origin+base, memory.DefaultLandscapeOptions()
+	options.URL, options.Landscapes = origin+base, atlas.DefaultOptions()
 	m, err := memory.Open(t.Context(), options)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, m.Close(t.Context())) })

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/entity"
@@ -50,7 +51,17 @@ func (s Scope) ForgetQuotes(conversation string) {
 	s.exec(`UPDATE runs SET diagnosis = '' WHERE tenant = $1 AND conversation = $2 AND conversation <> ''`, conversation)
 }
 
-// Erased lists the trace ids and conversation keys that were erased lately.
-func (s Scope) Erased() []string {
-	return Rows(s, Value[string], `SELECT subject FROM erasures WHERE tenant = $1`)
+// Erased finds those of some trace ids and conversation keys that were erased lately.
+func (s Scope) Erased(subjects []string) map[string]bool {
+	erased := map[string]bool{}
+	if _, some := Row(s, Value[string], `SELECT subject FROM erasures WHERE tenant = $1 LIMIT 1`); !some {
+		return erased
+	}
+	for chunk := range slices.Chunk(subjects, maxInList) {
+		list, args := among(chunk)
+		for _, subject := range Rows(s, Value[string], `SELECT subject FROM erasures WHERE tenant = $1 AND subject IN `+list, args...) {
+			erased[subject] = true
+		}
+	}
+	return erased
 }

@@ -53,7 +53,7 @@ func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
-	transaction, err := db.writer.BeginTx(ctx, nil)
+	transaction, err := db.writer.BeginTx(ctx, &sql.TxOptions{Isolation: db.dialect.isolation})
 	if err != nil {
 		return unavailable(err)
 	}
@@ -84,7 +84,11 @@ func (db *DB) Scrub(ctx context.Context) error {
 	if db.dialect.scrub == "" {
 		return nil
 	}
-	_, err := db.writer.ExecContext(ctx, db.dialect.scrub)
+	var blocked, pages, moved int
+	err := db.writer.QueryRowContext(ctx, db.dialect.scrub).Scan(&blocked, &pages, &moved)
+	if err == nil && blocked != 0 { // SQLite does not count this as an error.
+		err = errors.New("a long read or write keeps deleted rows in the log")
+	}
 	return unavailable(err)
 }
 

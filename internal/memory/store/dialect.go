@@ -24,8 +24,9 @@ type dialect struct {
 	// prepares is set when the driver does not cache statements by itself.
 	prepares bool
 	// takeTurn makes other writers wait until the transaction ends.
-	takeTurn string
-	scrub    string
+	takeTurn  string
+	isolation sql.IsolationLevel
+	scrub     string
 	// matches is the condition on problem_search for the query in $2, and byRank puts the best matches first.
 	matches, byRank string
 	and, or         string
@@ -39,8 +40,11 @@ var sqliteDialect = dialect{
 
 var postgresDialect = dialect{
 	name: "postgres", goose: goose.DialectPostgres, open: openPostgres,
-	takeTurn: `SELECT pg_advisory_xact_lock(hashtext('culprit ' || current_schema()))`,
-	matches:  `document @@ to_tsquery('simple', $2)`, byRank: `ts_rank(document, to_tsquery('simple', $2), 1) DESC`, and: " & ", or: " | ",
+	// The timeout ends the turn of a Collector that was cut off, which the server would otherwise wait hours for.
+	takeTurn: `SELECT set_config('idle_in_transaction_session_timeout', '1min', TRUE), pg_advisory_xact_lock(hashtext('culprit ' || current_schema()))`,
+	// At a stricter level, which a server may default to, a writer would not see what was written while it waited.
+	isolation: sql.LevelReadCommitted,
+	matches:   `document @@ to_tsquery('simple', $2)`, byRank: `ts_rank(document, to_tsquery('simple', $2), 1) DESC`, and: " & ", or: " | ",
 }
 
 const maxReaders = 8
@@ -78,7 +82,7 @@ func openSQLite(path string) (reader, writer *sql.DB, err error) {
 	if reader, err = sql.Open("sqlite", name+"&_pragma=query_only(1)"); err != nil {
 		return nil, nil, err
 	}
-	writer, err = sql.Open("sqlite", name+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(1)")
+	writer, err = sql.Open("sqlite", name+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(1)&_pragma=journal_size_limit(67108864)")
 	if err != nil {
 		return nil, nil, errors.Join(err, reader.Close())
 	}

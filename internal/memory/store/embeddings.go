@@ -7,9 +7,9 @@ import (
 	"github.com/culprit/culprit/internal/memory/entity"
 )
 
-// CountProblems counts the problems of all tenants.
-func (tx *Tx) CountProblems() int {
-	return cmp.Or(collect(tx, Value[int], `SELECT COUNT(*) FROM problems`)...)
+// ProblemsChecksum changes when a problem of any tenant is added or erased.
+func (tx *Tx) ProblemsChecksum() int64 {
+	return cmp.Or(collect(tx, Value[int64], `SELECT CAST(COUNT(*) + COALESCE(SUM(first_seen), 0) AS BIGINT) FROM problems`)...)
 }
 
 // AllProblems names the problems of all tenants, the latest first.

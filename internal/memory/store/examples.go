@@ -1,8 +1,6 @@
 package store
 
 import (
-	"time"
-
 	"github.com/culprit/culprit/internal/memory/entity"
 )
 
@@ -33,14 +31,8 @@ func (s Scope) Examples(problem, agent string, limit int) []entity.Example {
 		ORDER BY at DESC, trace_id LIMIT $4`, problem, agent, limit)
 }
 
-// Kept is an example without its content.
-type Kept struct {
-	TraceID string
-	Time    time.Time
-}
-
 // KeptFor lists an incident's examples, the oldest first.
-func (s Scope) KeptFor(incident string) []Kept {
-	return Rows(s, func(k *Kept) []any { return []any{&k.TraceID, &k.Time} },
+func (s Scope) KeptFor(incident string) []entity.Kept {
+	return Rows(s, func(k *entity.Kept) []any { return []any{&k.TraceID, &k.Time} },
 		`SELECT trace_id, at FROM examples WHERE tenant = $1 AND incident = $2 ORDER BY at`, incident)
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/culprit/culprit/internal/landscape/keys"
+	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -11,16 +12,16 @@ import (
 type RunKeys struct {
 	// Service and Task are opaque. Encoding is equal for runs whose keys can be compared.
 	Service, Task, Encoding string
-	Conversation            string
-	Received                time.Time
-	Record                  keys.Run
+	Steps                   int
+	// Record is a keys.Run as JSON.
+	Record string
 }
 
 var putRunKeys = upsert("run_keys", "trace_id, service, task, encoding, steps, conversation, received, record")
 
 // PutRunKeys writes a run's keys.
-func (s Scope) PutRunKeys(k *RunKeys) {
-	s.exec(putRunKeys, k.Record.ID, k.Service, k.Task, k.Encoding, len(k.Record.Steps), k.Conversation, k.Received, asJSON{&k.Record})
+func (s Scope) PutRunKeys(r *entity.Run, k *RunKeys) {
+	s.exec(putRunKeys, r.TraceID, k.Service, k.Task, k.Encoding, k.Steps, r.Conversation, r.Received, k.Record)
 }
 
 // KeyedRun is a run that has keys, with its outcome as it now stands.

@@ -14,7 +14,7 @@ import (
 
 // Format is the version of the stored format. Version N is made by migrations/N.sql, and then N.sqlite.sql or
 // N.postgres.sql where there is one.
-const Format = 2
+const Format = 3
 
 // ErrNewerFormat is the error for a database that a later release has written.
 var ErrNewerFormat = errors.New("the database was written by a newer release of Culprit")
@@ -42,6 +42,10 @@ func (db *DB) Migrate(ctx context.Context) error {
 }
 
 func (db *DB) migrate(ctx context.Context) error {
+	var current int
+	if db.reader.QueryRowContext(ctx, `SELECT MAX(version_id) FROM format_versions`).Scan(&current) == nil && current == Format {
+		return nil // The usual case takes no lock.
+	}
 	options := []goose.ProviderOption{goose.WithTableName("format_versions"), goose.WithDisableGlobalRegistry(true)}
 	for version := int64(1); version <= Format; version++ {
 		options = append(options, goose.WithGoMigrations(goose.NewGoMigration(version, &goose.GoFunc{RunTx: db.migration(version)}, nil)))

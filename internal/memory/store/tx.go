@@ -139,10 +139,17 @@ func (j asJSON) Scan(column any) error {
 	if err := text.Scan(column); err != nil || text.String == "" {
 		return err
 	}
+	if raw, isRaw := j.value.(*json.RawMessage); isRaw { // Checking it would cost as much as making it did.
+		*raw = []byte(text.String)
+		return nil
+	}
 	return json.Unmarshal([]byte(text.String), j.value)
 }
 
 func (j asJSON) Value() (driver.Value, error) {
+	if raw, isRaw := j.value.(*json.RawMessage); isRaw {
+		return string(*raw), nil
+	}
 	encoded, err := json.Marshal(j.value)
 	if string(encoded) == "null" {
 		return "", err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/culprit/culprit/internal/diagnose"
 	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/atlas"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/exchange"
 )
@@ -41,22 +42,21 @@ type course struct {
 type simulation struct {
 	memory   *memory.Memory
 	fleet    memory.Fleet
-	tenant   string
 	random   *rand.Rand
 	now      time.Time
 	releases map[string]int
 }
 
-// Generate writes a history that ends at a given time. It refuses a tenant that has any agent, since invented
+// Generate writes a history that ends at a given time. It refuses a memory that has any agent, since invented
 // outcomes must never count in a real recommendation.
-func Generate(ctx context.Context, database, tenant string, end time.Time) (err error) {
-	s := &simulation{tenant: tenant, random: rand.New(rand.NewPCG(7, 11)), now: end, releases: map[string]int{}}
-	options := memory.Options{Database: database, Landscapes: memory.DefaultLandscapeOptions(), Now: func() time.Time { return s.now }}
+func Generate(ctx context.Context, database string, end time.Time) (err error) {
+	s := &simulation{random: rand.New(rand.NewPCG(7, 11)), now: end, releases: map[string]int{}}
+	options := memory.Options{Database: database, Landscapes: atlas.DefaultOptions(), Now: func() time.Time { return s.now }}
 	if s.memory, err = memory.Open(ctx, options); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.memory.Close(ctx)) }()
-	s.fleet = s.memory.Fleet(tenant)
+	s.fleet = s.memory.Fleet("")
 	if known, err := s.fleet.Agents(ctx); err != nil {
 		return err
 	} else if len(known) > 0 {
@@ -122,7 +122,7 @@ func (s *simulation) diagnose(c *course, bad bool) exchange.Finished {
 		step.Agent = r.Agent
 	}
 	v, detail := diagnose.Examine(r, diagnose.Options{})
-	return exchange.NewFinished(s.tenant, r, v, detail)
+	return exchange.NewFinished("", r, v, detail)
 }
 
 func (s *simulation) traffic(ctx context.Context, c *course, left int) error {

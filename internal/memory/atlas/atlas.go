@@ -1,4 +1,5 @@
-package memory
+// Package atlas keeps the landscapes of all tenants, and their traps. They are derived from the database, and replaced whole.
+package atlas
 
 import (
 	"cmp"
@@ -22,8 +23,10 @@ import (
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
-// atlas holds the landscapes of all tenants. They are derived from the database, and replaced whole.
-type atlas struct {
+// Atlas is safe for concurrent use.
+type Atlas struct {
+	db      *store.DB
+	options Options
 	intake  *rate.Limiter
 	current atomic.Pointer[edition]
 
@@ -53,40 +56,41 @@ type charted struct {
 	digest string
 }
 
-func newAtlas() *atlas {
-	a := &atlas{intake: rate.NewLimiter(keptRunsPerSecond, keptRunsAtOnce)}
+// New returns an atlas that is empty until Chart.
+func New(db *store.DB, options Options) *Atlas {
+	a := &Atlas{db: db, options: options, intake: rate.NewLimiter(keptRunsPerSecond, keptRunsAtOnce)}
 	a.current.Store(&edition{})
 	return a
 }
 
 // Traps returns those of a service, or nil.
-func (m *Memory) Traps(tenant, service string) *warn.Traps {
-	traps := m.atlas.current.Load().traps
+func (a *Atlas) Traps(tenant, service string) *warn.Traps {
+	traps := a.current.Load().traps
 	if len(traps) == 0 {
 		return nil
 	}
-	return traps[serviceID{tenant, exchange.ServiceKey(service)}]
+	return traps[serviceID{tenant, exchange.Key(service)}]
 }
 
-// Landscapes returns the tenant's landscapes as of the last rebuild.
-func (f Fleet) Landscapes() *show.Report {
-	if report := f.m.atlas.current.Load().reports[f.tenant]; report != nil {
+// Report returns a tenant's landscapes as of the last rebuild.
+func (a *Atlas) Report(tenant string) *show.Report {
+	if report := a.current.Load().reports[tenant]; report != nil {
 		return report()
 	}
-	return f.m.report(nil, 0)
+	return a.report(nil, 0)
 }
 
-func (m *Memory) report(landscapes []*landscape.Landscape, unknown int) *show.Report {
-	o := &m.options.Landscapes
-	slices.SortStableFunc(landscapes, func(a, b *landscape.Landscape) int {
-		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Task.Name, b.Task.Name))
+func (a *Atlas) report(landscapes []*landscape.Landscape, unknown int) *show.Report {
+	o := &a.options
+	slices.SortStableFunc(landscapes, func(x, y *landscape.Landscape) int {
+		return cmp.Or(cmp.Compare(x.Set, y.Set), cmp.Compare(x.Task.Name, y.Task.Name))
 	})
 	return show.New(landscapes, show.Options{Params: o.Params, CohortBy: o.Cohort, Unknown: unknown, Thresholds: show.DefaultThresholds(o.Params)})
 }
 
-// chartAtLeisure rests after a rebuild, so that rebuilding takes at most a fiftieth of one core.
+// ChartAtLeisure rests after a rebuild, so that rebuilding takes at most a fiftieth of one core.
 // A panic must not take the Collector with it.
-func (m *Memory) chartAtLeisure(ctx context.Context) (err error) {
+func (a *Atlas) ChartAtLeisure(ctx context.Context) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("building landscapes panicked: %v\n%s", cause, debug.Stack())
@@ -94,23 +98,23 @@ func (m *Memory) chartAtLeisure(ctx context.Context) (err error) {
 	}()
 	const rest = 50
 	began := time.Now()
-	if began.Before(m.atlas.restUntil) {
+	if began.Before(a.restUntil) {
 		return nil
 	}
-	if err = m.Chart(ctx); err == nil {
-		m.atlas.restUntil = began.Add(rest * time.Since(began))
+	if err = a.Chart(ctx); err == nil {
+		a.restUntil = began.Add(rest * time.Since(began))
 	}
 	return err
 }
 
 // Chart trims the key sets, and rebuilds the landscapes whose runs or outcomes have changed.
-func (m *Memory) Chart(ctx context.Context) error {
-	m.atlas.rebuilding.Lock()
-	defer m.atlas.rebuilding.Unlock()
+func (a *Atlas) Chart(ctx context.Context) error {
+	a.rebuilding.Lock()
+	defer a.rebuilding.Unlock()
 	var rows []store.KeyedRun
-	if err := m.db.Write(ctx, func(tx *store.Tx) error {
+	if err := a.db.Write(ctx, func(tx *store.Tx) error {
 		tx.TrimRunKeys(keptRunsPerTask, keptSteps)
-		rows = tx.KeyedRuns(m.options.Landscapes.encoding())
+		rows = tx.KeyedRuns(a.options.Encoding())
 		return nil
 	}); err != nil {
 		return err
@@ -125,18 +129,18 @@ func (m *Memory) Chart(ctx context.Context) error {
 			order = append(order, id)
 		}
 	}
-	previous, next := m.atlas.current.Load(), &edition{digest: digestOf(rows), tasks: map[taskID]charted{}}
+	previous, next := a.current.Load(), &edition{digest: digestOf(rows), tasks: map[taskID]charted{}}
 	if next.digest == previous.digest {
 		return nil
 	}
 	for _, id := range order {
-		task, err := m.chartTask(ctx, byTask[id], previous.tasks[id])
+		task, err := a.chartTask(ctx, byTask[id], previous.tasks[id])
 		if err != nil {
 			return err
 		}
 		next.tasks[id] = task
 	}
-	m.publishEdition(next, order, unknown)
+	a.publishEdition(next, order, unknown)
 	return nil
 }
 
@@ -149,7 +153,7 @@ func digestOf(rows []store.KeyedRun) string {
 	return digest(string(all))
 }
 
-func (m *Memory) chartTask(ctx context.Context, rows []store.KeyedRun, previous charted) (charted, error) {
+func (a *Atlas) chartTask(ctx context.Context, rows []store.KeyedRun, previous charted) (charted, error) {
 	task := charted{digest: digestOf(rows)}
 	if task.digest == previous.digest {
 		return previous, nil
@@ -161,7 +165,7 @@ func (m *Memory) chartTask(ctx context.Context, rows []store.KeyedRun, previous 
 		outcomes[row.TraceID], _ = keys.OutcomeOf(row.Outcome)
 	}
 	var runs []keys.Run
-	if err := m.db.Read(ctx, func(tx *store.Tx) error { runs = tx.Tenant(rows[0].Tenant).Records(traceIDs); return nil }); err != nil {
+	if err := a.db.Read(ctx, func(tx *store.Tx) error { runs = tx.Tenant(rows[0].Tenant).Records(traceIDs); return nil }); err != nil {
 		return task, err
 	}
 	for i := range runs {
@@ -173,11 +177,11 @@ func (m *Memory) chartTask(ctx context.Context, rows []store.KeyedRun, previous 
 			}
 		}
 	}
-	task.Landscape = landscape.Build(runs, m.options.Landscapes.Params)
+	task.Landscape = landscape.Build(runs, a.options.Params)
 	return task, nil
 }
 
-func (m *Memory) publishEdition(next *edition, order []taskID, unknown map[string]int) {
+func (a *Atlas) publishEdition(next *edition, order []taskID, unknown map[string]int) {
 	byService, byTenant := map[serviceID][]*landscape.Landscape{}, map[string][]*landscape.Landscape{}
 	for tenant := range unknown {
 		byTenant[tenant] = nil
@@ -186,7 +190,7 @@ func (m *Memory) publishEdition(next *edition, order []taskID, unknown map[strin
 		l := next.tasks[id].Landscape
 		byService[id.serviceID], byTenant[id.tenant] = append(byService[id.serviceID], l), append(byTenant[id.tenant], l)
 	}
-	p := m.options.Landscapes.Params
+	p := a.options.Params
 	next.traps, next.reports = map[serviceID]*warn.Traps{}, map[string]func() *show.Report{}
 	for id, landscapes := range byService {
 		library := landscape.Library(landscapes)
@@ -197,7 +201,7 @@ func (m *Memory) publishEdition(next *edition, order []taskID, unknown map[strin
 	}
 	// The intervals and the names cost more than the landscapes, so they wait until somebody looks.
 	for tenant, landscapes := range byTenant {
-		next.reports[tenant] = sync.OnceValue(func() *show.Report { return m.report(landscapes, unknown[tenant]) })
+		next.reports[tenant] = sync.OnceValue(func() *show.Report { return a.report(landscapes, unknown[tenant]) })
 	}
-	m.atlas.current.Store(next)
+	a.current.Store(next)
 }

@@ -1,6 +1,7 @@
-package memory
+package atlas
 
 import (
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -17,25 +18,31 @@ import (
 
 // BenchmarkChart rebuilds every landscape of a memory that is at its bounds.
 func BenchmarkChart(b *testing.B) {
-	options := Options{Database: filepath.Join(b.TempDir(), "memory.db"), Landscapes: DefaultLandscapeOptions()}
-	m, err := Open(b.Context(), options)
+	options := DefaultOptions()
+	db, err := store.Open(filepath.Join(b.TempDir(), "memory.db"))
 	require.NoError(b, err)
-	defer m.Close(b.Context())
-	require.NoError(b, m.db.Write(b.Context(), func(tx *store.Tx) error {
+	defer db.Close()
+	require.NoError(b, db.Write(b.Context(), func(tx *store.Tx) error {
 		for _, r := range landscapetest.Tasks(60, keptRunsPerTask, 1) {
 			outcome := map[bool]verdict.Outcome{true: verdict.OutcomeOK, false: verdict.OutcomeFailed}[r.Good()]
-			tx.Tenant("").PutRun(&entity.Run{TraceID: r.ID, Outcome: outcome})
-			tx.Tenant("").PutRunKeys(&store.RunKeys{Service: exchange.ServiceKey("shop"), Task: fmt.Sprint(r.Task), Encoding: options.Landscapes.encoding(), Record: r})
+			stored := &entity.Run{TraceID: r.ID, Outcome: outcome}
+			record, err := json.Marshal(r)
+			require.NoError(b, err)
+			tx.Tenant("").PutRun(stored)
+			tx.Tenant("").PutRunKeys(stored, &store.RunKeys{
+				Service: exchange.Key("shop"), Task: fmt.Sprint(r.Task), Encoding: options.Encoding(), Steps: len(r.Steps), Record: string(record),
+			})
 		}
 		return nil
 	}))
+	var a *Atlas
 	for b.Loop() {
-		m.atlas = newAtlas()
-		require.NoError(b, m.Chart(b.Context()))
+		a = New(db, options)
+		require.NoError(b, a.Chart(b.Context()))
 	}
 	runtime.GC()
 	var stats runtime.MemStats
 	runtime.ReadMemStats(&stats)
-	require.NotNil(b, m.Traps("", "shop"))
+	require.NotNil(b, a.Traps("", "shop"))
 	b.ReportMetric(float64(stats.HeapAlloc)/1e6, "MB-kept")
 }
