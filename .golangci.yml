@@ -45,7 +45,7 @@ linters:
             - {pkg: github.com/culprit/culprit/internal/assemble, desc: "it lies above diagnosis"}
             - {pkg: github.com/culprit/culprit/internal/dialect, desc: "it lies above diagnosis"}
             - {pkg: github.com/culprit/culprit/internal/engine, desc: "it lies above diagnosis"}
-            - {pkg: github.com/culprit/culprit/internal/pool, desc: "it lies above diagnosis"}
+            - {pkg: github.com/culprit/culprit/internal/offline, desc: "it lies above diagnosis"}
             - {pkg: github.com/culprit/culprit/internal/memory, desc: "it lies above diagnosis"}
             - {pkg: github.com/culprit/culprit/internal/llm, desc: "it lies above diagnosis"}
             - {pkg: github.com/culprit/culprit/internal/report, desc: "it lies above diagnosis"}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/verdict"
 	"github.com/culprit/culprit/internal/web"
@@ -17,7 +17,7 @@ import (
 
 type diagnosis struct {
 	input
-	results []pool.Result
+	results []offline.Result
 	colour  bool
 	judge   judging
 }
@@ -65,7 +65,7 @@ The exit status is 0 when all input was read, 1 when a verdict matches --fail-on
 			if err := out.Flush(); err != nil {
 				return err
 			}
-			if !d.troubled && slices.ContainsFunc(d.results, func(r pool.Result) bool { return slices.Contains(failOn, string(r.Verdict.Outcome)) }) {
+			if !d.troubled && slices.ContainsFunc(d.results, func(r offline.Result) bool { return slices.Contains(failOn, string(r.Verdict.Outcome)) }) {
 				return exitVerdict
 			}
 			return d.status()
@@ -110,7 +110,7 @@ func (d *diagnosis) writeHTML(out io.Writer) error {
 
 // writeOTLP writes every span that was read, with the verdicts on them, as one OTLP/JSON request a line.
 func (d *diagnosis) writeOTLP(out io.Writer) error {
-	if added := pool.Enrich(d.batches, d.results); added.SpanCount() > 0 {
+	if added := offline.Enrich(d.batches, d.results); added.SpanCount() > 0 {
 		d.batches = append(d.batches, added)
 	}
 	for _, batch := range d.batches {

@@ -3,12 +3,12 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"iter"
 
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/tracefile"
 )
@@ -30,40 +30,37 @@ func needsFiles(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// read pools the files. One that cannot be read is reported, and the others are still read.
-func (in *input) read(cmd *cobra.Command, paths []string) (*pool.Pool, error) {
+// read yields what the files hold. One that cannot be read is reported at once, and the others are still read.
+func (in *input) read(cmd *cobra.Command, paths []string) iter.Seq2[tracefile.Batch, error] {
+	return func(yield func(tracefile.Batch, error) bool) {
+		progress := newProgress(cmd.ErrOrStderr())
+		defer progress.clear()
+		for batch, err := range tracefile.Read(paths, tracefile.Options{Stdin: cmd.InOrStdin(), Progress: progress.bytes}) {
+			if err != nil {
+				progress.clear()
+				in.complain(cmd, err)
+			}
+			if in.keep && batch.Traces.SpanCount() > 0 {
+				in.batches = append(in.batches, batch.Traces)
+			}
+			if !yield(batch, nil) {
+				return
+			}
+		}
+	}
+}
+
+// diagnose reads the files and returns the runs that got a verdict.
+func (in *input) diagnose(cmd *cobra.Command, paths []string) ([]offline.Result, error) {
 	engine, err := in.engine(cmd.Context())
 	if err != nil {
 		return nil, err
 	}
-	traces, progress := pool.New(engine), newProgress(cmd.ErrOrStderr())
-	defer progress.clear()
-	for batch, err := range tracefile.Read(paths, tracefile.Options{Stdin: cmd.InOrStdin(), Progress: progress.bytes}) {
-		if err != nil {
-			progress.clear()
-			in.complain(cmd, err)
-		}
-		traces.AddTraces(batch.Traces)
-		traces.AddLogs(batch.Logs)
-		if in.keep && batch.Traces.SpanCount() > 0 {
-			in.batches = append(in.batches, batch.Traces)
-		}
+	traces := offline.NewPool(engine)
+	results, lost := traces.DiagnoseFiles(in.read(cmd, paths))
+	for _, err := range lost {
+		in.complain(cmd, err)
 	}
-	return traces, nil
-}
-
-// diagnose reads the files and returns the runs that got a verdict.
-func (in *input) diagnose(cmd *cobra.Command, paths []string) ([]pool.Result, error) {
-	traces, err := in.read(cmd, paths)
-	if err != nil {
-		return nil, err
-	}
-	results := slices.DeleteFunc(traces.Diagnose(), func(r pool.Result) bool {
-		if r.Err != nil {
-			in.complain(cmd, r.Err)
-		}
-		return r.Err != nil
-	})
 	if len(results) == 0 && traces.Traces() > 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "culprit: no agent step in %s; if your framework has attribute names of its own, map them under keys in --config\n",
 			report.Count(traces.Traces(), "trace"))

@@ -16,7 +16,7 @@ import (
 	"github.com/culprit/culprit/internal/judge/model"
 	"github.com/culprit/culprit/internal/judge/queue"
 	"github.com/culprit/culprit/internal/llm"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/run"
 )
@@ -83,7 +83,7 @@ func (j *judging) readParams() error {
 }
 
 // revise has the judge look at the results that want it. Where it fails, the rules' verdicts stand.
-func (j *judging) revise(cmd *cobra.Command, results []pool.Result) error {
+func (j *judging) revise(cmd *cobra.Command, results []offline.Result) error {
 	if !j.wanted {
 		return nil
 	}

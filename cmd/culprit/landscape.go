@@ -11,7 +11,7 @@ import (
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/keys"
 	"github.com/culprit/culprit/internal/landscape/show"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -100,7 +100,7 @@ func (s *survey) check() error {
 }
 
 // record returns the runs whose outcome is known.
-func (s *survey) record(results []pool.Result) (records []keys.Run) {
+func (s *survey) record(results []offline.Result) (records []keys.Run) {
 	var runs []*run.Run
 	best := map[keys.Task]float64{}
 	for _, r := range results {

@@ -29,7 +29,7 @@ import (
 	"github.com/culprit/culprit/internal/memory/atlas"
 	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/memory/pages"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/story"
 	"github.com/culprit/culprit/internal/tracefile"
 )
@@ -113,7 +113,7 @@ func TestWhatIsPlantedInTracesFixesAndImportsNeverGetsOut(t *testing.T) {
 	processor, traces := m.Join(exchange.Processor{ID: "root_cause", Settings: engine.Config{Mask: plantedMask}}), plantedTraces(t)
 	diagnosis, err := m.Fleet("").Engine(t.Context(), "")
 	require.NoError(t, err)
-	runs, lost := pool.DiagnoseFiles(diagnosis, tracefile.DecodeWithin("planted", bytes.NewReader(traces), 1<<24))
+	runs, lost := offline.NewPool(diagnosis).DiagnoseFiles(tracefile.DecodeWithin("planted", bytes.NewReader(traces), 1<<24))
 	require.Empty(t, lost)
 	for _, r := range runs {
 		processor.Remember(r.Finished())

@@ -20,7 +20,7 @@ import (
 	"github.com/culprit/culprit/internal/backfill/tempotest"
 	"github.com/culprit/culprit/internal/collectortest"
 	"github.com/culprit/culprit/internal/engine"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/story"
 	"github.com/culprit/culprit/internal/tracefile"
 	"github.com/culprit/culprit/internal/verdict"
@@ -225,7 +225,7 @@ func TestAConversationIsFollowedAcrossWindows(t *testing.T) {
 	r.To = r.From.Add(5 * time.Hour)
 	r.run()
 
-	together, alone := pool.New(r.Engine), pool.New(r.Engine)
+	together, alone := offline.NewPool(r.Engine), offline.NewPool(r.Engine)
 	together.AddTraces(first)
 	together.AddTraces(second)
 	alone.AddTraces(second)
@@ -289,7 +289,7 @@ func TestARealTempoExport(t *testing.T) {
 	r.To = r.From.Add(2 * time.Hour)
 	assert.Equal(t, Counts{Traces: 1, Added: 1}, r.run())
 
-	file := pool.New(r.Engine)
+	file := offline.NewPool(r.Engine)
 	file.AddTraces(batch.Traces)
 	assert.Equal(t, []verdict.Verdict{file.Diagnose()[0].Verdict}, r.verdicts)
 }

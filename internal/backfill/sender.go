@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/pdata/ptrace/ptraceotlp"
 
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 )
 
 // Sender sends verdict spans by OTLP/HTTP.
@@ -19,7 +19,7 @@ type Sender struct{ client *Client }
 // NewSender sends to the client's URL, with /v1/traces added unless it ends so.
 func NewSender(client *Client) *Sender { return &Sender{client} }
 
-func (s *Sender) send(ctx context.Context, results []pool.Result, rejected func(spans int, why error)) error {
+func (s *Sender) send(ctx context.Context, results []offline.Result, rejected func(spans int, why error)) error {
 	// Well under the 4 MiB that a gRPC hop further on takes by default.
 	const fullBytes = 1 << 20
 	batch, size := ptrace.NewTraces(), 0

@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/dialect"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -52,7 +52,7 @@ func (j *Job) diagnose(ctx context.Context, found page, end time.Time) error {
 		fresh[id] = &sighting{}
 		return false
 	})
-	traces := pool.New(j.Engine)
+	traces := offline.NewPool(j.Engine)
 	traces.Continue(j.turns.runs)
 	err := found.load(ctx, wanted, func(batch ptrace.Traces) {
 		traces.AddTraces(batch)
@@ -66,7 +66,7 @@ func (j *Job) diagnose(ctx context.Context, found page, end time.Time) error {
 		return err
 	}
 
-	var over, added []pool.Result
+	var over, added []offline.Result
 	for _, r := range traces.Diagnose() {
 		s := fresh[pcommon.TraceID(r.Run.TraceID)]
 		if s == nil {
@@ -110,7 +110,7 @@ func (j *Job) diagnose(ctx context.Context, found page, end time.Time) error {
 }
 
 // hasEndedSince reports whether the stored verdict was given for want of an end that has now come.
-func hasEndedSince(r pool.Result) bool {
+func hasEndedSince(r offline.Result) bool {
 	return r.Verdict.PreviousOutcome == verdict.OutcomeIncomplete && r.Run.Ended
 }
 

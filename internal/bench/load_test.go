@@ -19,7 +19,7 @@ import (
 
 	ct "github.com/culprit/culprit/internal/collectortest"
 	"github.com/culprit/culprit/internal/engine"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/tracefile"
 )
 
@@ -125,8 +125,8 @@ func renumbered(run []ct.Span, number int) []ct.Span {
 	return copies
 }
 
-func newPool(tb testing.TB) *pool.Pool {
+func newPool(tb testing.TB) *offline.Pool {
 	e, err := engine.New(engine.Config{}, component.TelemetrySettings{Logger: zap.NewNop()})
 	require.NoError(tb, err)
-	return pool.New(e)
+	return offline.NewPool(e)
 }

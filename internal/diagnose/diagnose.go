@@ -52,22 +52,30 @@ func diagnose(r *run.Run, options Options, detail *Detail) verdict.Verdict {
 	v.Summary = summaries[v.Outcome]
 	addClaims(&v, c)
 
-	weights := cmp.Or(options.Weights, rank.Shipped())
 	if detail != nil && v.Outcome != verdict.OutcomeFailed {
+		ranked, _ := suspects(verdict.OutcomeFailed, c, findings, options)
 		detail.IfFailed = new(verdict.New())
-		detail.IfFailedWording = c.Masker.Quote(blame(detail.IfFailed, c, rank.Failed(c, findings, weights)), verdict.MaxSummaryBytes)
+		detail.IfFailedWording = c.Masker.Quote(blame(detail.IfFailed, c, ranked), verdict.MaxSummaryBytes)
 	}
 	var wording string
-	switch v.Outcome {
-	case verdict.OutcomeFailed:
-		wording = blame(&v, c, rank.Failed(c, findings, weights))
-	case verdict.OutcomeSuspect, verdict.OutcomeRecovered:
-		wording = blame(&v, c, rank.ByEvidence(c, slices.DeleteFunc(findings, func(f detect.Finding) bool { return !bearsOn(v.Outcome, f) })))
+	if ranked, blames := suspects(v.Outcome, c, findings, options); blames {
+		wording = blame(&v, c, ranked)
 	}
 	if detail != nil && wording != "" {
 		detail.Wording = c.Masker.Quote(wording, verdict.MaxSummaryBytes)
 	}
 	return v
+}
+
+// suspects ranks the steps at fault, if the outcome is one that blames any.
+func suspects(outcome verdict.Outcome, c *detect.Case, findings []detect.Finding, options Options) (ranked []rank.Suspect, blames bool) {
+	switch outcome {
+	case verdict.OutcomeFailed:
+		return rank.Failed(c, findings, cmp.Or(options.Weights, rank.Shipped())), true
+	case verdict.OutcomeSuspect, verdict.OutcomeRecovered:
+		return rank.ByEvidence(c, slices.DeleteFunc(slices.Clone(findings), func(f detect.Finding) bool { return !bearsOn(outcome, f) })), true
+	}
+	return nil, false
 }
 
 // Candidates returns what the ranker would choose among if r had failed, for fitting its weights.

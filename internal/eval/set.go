@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/engine"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/tracefile"
 )
@@ -126,7 +126,7 @@ func readRuns(labels string, label Label, e *engine.Engine) (map[string]*run.Run
 	if err != nil {
 		return nil, err
 	}
-	traces := pool.New(e)
+	traces := offline.NewPool(e)
 	for batch, err := range tracefile.Read(files, tracefile.Options{}) {
 		if err != nil {
 			return nil, err

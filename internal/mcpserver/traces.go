@@ -10,7 +10,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/recommend"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/tracefile"
 	"github.com/culprit/culprit/internal/verdict"
 	"github.com/culprit/culprit/internal/web"
@@ -19,11 +19,11 @@ import (
 // A reply goes into a model's context, so it is a page at a time.
 const verdictsAtOnce, stepsAtOnce, mostUnread = 10, 40, 10
 
-func (s *server) read(paths []string) (results []pool.Result, unread []string, err error) {
+func (s *server) read(paths []string) (results []offline.Result, unread []string, err error) {
 	if len(paths) == 0 || slices.Contains(paths, "-") {
 		return nil, nil, errors.New("paths must name trace files or folders; standard input carries the protocol")
 	}
-	results, lost := pool.DiagnoseFiles(s.engine, tracefile.Read(paths, tracefile.Options{}))
+	results, lost := offline.NewPool(s.engine).DiagnoseFiles(tracefile.Read(paths, tracefile.Options{}))
 	for _, err := range lost[:min(len(lost), mostUnread)] {
 		unread = append(unread, err.Error())
 	}
@@ -73,7 +73,7 @@ func (s *server) diagnose(ctx context.Context, in diagnoseInput) (any, error) {
 	for _, r := range results {
 		reply.Outcomes[r.Verdict.Outcome]++
 	}
-	slices.SortStableFunc(results, func(a, b pool.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
+	slices.SortStableFunc(results, func(a, b offline.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
 	results, reply.Next = pageOf(results, in.Offset, verdictsAtOnce)
 	for _, r := range results {
 		reply.Verdicts = append(reply.Verdicts, diagnosed{Verdict: r.Verdict})

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/culprit/culprit/internal/fix"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -36,7 +36,7 @@ func (r *Replayer) start(ctx context.Context, rec *Recording, f fix.Fix, probe b
 	}
 	// Only the agent knows the path, so no other program on this machine can spend the user's key.
 	address, private := listener.Addr().String(), "/"+rand.Text()
-	p, telemetry := newProxy(r, rec, f, stop), newReceiver(pool.New(r.Engine))
+	p, telemetry := newProxy(r, rec, f, stop), newReceiver(offline.NewPool(r.Engine))
 	p.probe = probe
 	mux := http.NewServeMux()
 	mux.Handle("POST "+private+"/", p)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/llm/llmtest"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/replay"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/tracefile"
@@ -34,7 +34,7 @@ func TestAModelThatRepeatsTheRecordingReproducesIt(t *testing.T) {
 		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 			continue
 		}
-		traces := pool.New(r.Engine)
+		traces := offline.NewPool(r.Engine)
 		for batch, err := range tracefile.Read([]string{folder}, tracefile.Options{}) {
 			require.NoError(t, err)
 			traces.AddTraces(batch.Traces)

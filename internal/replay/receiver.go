@@ -13,7 +13,7 @@ import (
 	"google.golang.org/grpc"
 	_ "google.golang.org/grpc/encoding/gzip" // Exporters may compress.
 
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -22,10 +22,10 @@ const maxBodyBytes = 256 << 20
 // receiver takes an agent's spans and log records, over OTLP/HTTP or OTLP/gRPC on one port.
 type receiver struct {
 	mu   sync.Mutex
-	pool *pool.Pool
+	pool *offline.Pool
 }
 
-func newReceiver(p *pool.Pool) *receiver { return &receiver{pool: p} }
+func newReceiver(p *offline.Pool) *receiver { return &receiver{pool: p} }
 
 func (r *receiver) register(mux *http.ServeMux) {
 	traces, logs := &traceService{receiver: r}, &logService{receiver: r}

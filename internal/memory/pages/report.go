@@ -9,7 +9,7 @@ import (
 	"github.com/culprit/culprit/internal/memory/api"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
-	"github.com/culprit/culprit/internal/pool"
+	"github.com/culprit/culprit/internal/offline"
 	"github.com/culprit/culprit/internal/tracefile"
 	"github.com/culprit/culprit/internal/web"
 )
@@ -78,7 +78,7 @@ func (s *site) analyzeUpload(r *http.Request) (page, error) {
 		return page{}, err
 	}
 	data := reportData{Runs: len(results), Lost: lost}
-	slices.SortStableFunc(results, func(a, b pool.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
+	slices.SortStableFunc(results, func(a, b offline.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
 	ctx, fleet := r.Context(), api.FleetOf(r)
 	for _, result := range results[:min(len(results), maxUploadedShown)] {
 		shown := uploadedRun{View: web.NewRunView(result.Run, result.Verdict)}
@@ -97,7 +97,7 @@ func (s *site) analyzeUpload(r *http.Request) (page, error) {
 	return reportPage(r, data), nil
 }
 
-func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err error) {
+func diagnoseUpload(r *http.Request) (results []offline.Result, lost []error, err error) {
 	const mostLost = 10
 	parts, err := r.MultipartReader()
 	if err != nil {
@@ -111,7 +111,7 @@ func diagnoseUpload(r *http.Request) (results []pool.Result, lost []error, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	results, lost = pool.DiagnoseFiles(engine, tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes))
+	results, lost = offline.NewPool(engine).DiagnoseFiles(tracefile.DecodeWithin(file.FileName(), file, maxUploadBytes))
 	switch tooLarge, isTooLarge := errors.AsType[*http.MaxBytesError](errors.Join(lost...)); {
 	case isTooLarge:
 		return nil, nil, tooLarge

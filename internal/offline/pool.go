@@ -1,6 +1,6 @@
-// Package pool diagnoses traces that are all at hand, as in files. It is to the command what the buffer of open
+// Package offline diagnoses traces that are all at hand, as in files. It is to the command what the buffer of open
 // traces is to the processor, with no clock: a trace is complete when the input ends.
-package pool
+package offline
 
 import (
 	"fmt"
@@ -47,8 +47,8 @@ type Result struct {
 	engine *engine.Engine
 }
 
-// New returns an empty pool.
-func New(e *engine.Engine) *Pool {
+// NewPool returns an empty pool.
+func NewPool(e *engine.Engine) *Pool {
 	return &Pool{engine: e, byID: map[pcommon.TraceID]*dialect.Trace{}, unread: map[*dialect.Trace][]dialect.Span{}}
 }
 
@@ -145,7 +145,14 @@ func (p *Pool) Diagnose() []Result {
 	return results
 }
 
-// Finished is the result as the memory takes it.
+// Reconsider diagnoses the run with a judge's opinion, which may be nil.
+func (r *Result) Reconsider(opinion *run.Opinion) {
+	r.Run = r.Run.With(opinion)
+	v, changed := r.engine.Diagnose(r.Run).After(r.trace.Recorded())
+	r.Verdict, r.Recorded = v, !changed
+}
+
+// Finished is the result as the memory takes it. It costs a second diagnosis, which spares all other results the detail.
 func (r *Result) Finished() exchange.Finished {
 	_, detail := r.engine.Examine(r.Run)
 	return exchange.NewFinished("", r.Run, r.Verdict, detail)

@@ -1,15 +1,13 @@
-package pool
+package offline
 
 import (
 	"iter"
 
-	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/tracefile"
 )
 
 // DiagnoseFiles returns the runs that got a verdict, and what could not be read or diagnosed.
-func DiagnoseFiles(e *engine.Engine, files iter.Seq2[tracefile.Batch, error]) (results []Result, lost []error) {
-	p := New(e)
+func (p *Pool) DiagnoseFiles(files iter.Seq2[tracefile.Batch, error]) (results []Result, lost []error) {
 	for batch, err := range files {
 		if err != nil {
 			lost = append(lost, err)

@@ -1,4 +1,4 @@
-package pool
+package offline
 
 import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
