@@ -18,6 +18,9 @@ func (t *Trace) Run() *run.Run {
 		return nil
 	}
 	own, root := t.ownSpan(), t.root()
+	if t.store.TooDeep() {
+		t.skip("the shape of deeply nested messages")
+	}
 	r := &run.Run{TraceID: t.id, Ended: t.HasRoot() || (own != nil && own.role == roleAgent), Skipped: slices.Sorted(slices.Values(t.skipped))}
 	if !r.Ended {
 		own = nil

@@ -253,6 +253,10 @@ func TestTrapSizeAndTruncation(t *testing.T) {
 	huge := root("chat", attrs{operation: "chat", input: strings.Repeat("x", 16<<20+1), output: answer}).recording.run(t)
 	assert.Equal(t, []string{"attributes over 16 MiB"}, huge.Skipped)
 	assert.Equal(t, "At 06:12.", huge.Answer.String())
+
+	nested := strings.Repeat(`[{"content":`, 1000) + `"High tide?"` + strings.Repeat("}]", 1000)
+	deep := root("chat", attrs{operation: "chat", input: nested, output: answer}).recording.run(t)
+	assert.Equal(t, []string{"the shape of deeply nested messages"}, deep.Skipped)
 }
 
 func TestTrapPlaceholders(t *testing.T) {

@@ -107,7 +107,7 @@ func TestContentPastTheLimits(t *testing.T) {
 				verdicts, usage := s.finish()
 				require.Len(t, verdicts, 1)
 				t.Log(usage, verdicts[0].Skipped)
-				assert.Equal(t, name != "nesting", len(verdicts[0].Skipped) > 0, "what is nested too deep is still read, as text")
+				assert.NotEmpty(t, verdicts[0].Skipped)
 			})
 		})
 	}

@@ -153,6 +153,7 @@ func (d *draft) finish() *run.Message {
 func (d *draft) content(value gjson.Result, depth int) {
 	switch {
 	case depth > maxDepth:
+		d.store.tooDeep = true
 		d.say(value.Raw)
 	case value.IsObject():
 		d.part(value, depth)

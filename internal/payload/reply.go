@@ -45,6 +45,7 @@ func (s *Store) Reply(raw string) Reply {
 func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 	switch {
 	case depth > maxDepth:
+		d.store.tooDeep = true
 		return false
 	case value.Type == gjson.String:
 		d.say(value.Str)

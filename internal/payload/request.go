@@ -49,7 +49,9 @@ func (s *Store) request(r *Request, value gjson.Result, depth int) {
 		}
 	case value.Type == gjson.String:
 		r.History = s.History(s.Message(run.Message{Text: s.Words(value.Str)}))
-	case !value.IsObject() || depth > maxDepth:
+	case !value.IsObject():
+	case depth > maxDepth:
+		s.tooDeep = true
 	default:
 		s.requestFields(r, value, depth)
 	}

@@ -38,11 +38,15 @@ type Store struct {
 	empty    entry
 	// inlineTools is set once a tool's definition has been met in the guise of a message.
 	inlineTools bool
+	tooDeep     bool
 	size        int
 }
 
 // Size is about how many bytes the store holds.
 func (s *Store) Size() int { return s.size }
+
+// TooDeep reports whether a message had more wrappers than are taken off, so that its shape was not read.
+func (s *Store) TooDeep() bool { return s.tooDeep }
 
 // Text returns the one *run.Text with this content, or nil if it only stands in for content that was withheld.
 func (s *Store) Text(content string) *run.Text {
