@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/culprit/culprit/internal/engine"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -57,10 +58,13 @@ type Counts struct {
 
 // Run does the job. After an error or an interruption, the checkpoint holds how far it came.
 func (j *Job) Run(ctx context.Context) (Counts, error) {
-	j.seen = map[pcommon.TraceID]*sighting{}
+	j.seen, j.turns = map[pcommon.TraceID]*sighting{}, turns{sizes: map[run.TraceID]int{}}
 	start := j.From
 	if j.Checkpoint != nil {
 		start = j.Checkpoint.Start()
+		if err := j.recall(ctx, j.Checkpoint.record.Turns, start); err != nil {
+			return j.counts, err
+		}
 	}
 	// The first pass gives verdicts soon. What it reads of the unsettled past is read once more when that has settled.
 	first, second := newPager(j.Backend, j.PageSize, start), newPager(j.Backend, j.PageSize, start)
@@ -117,7 +121,7 @@ func (j *Job) settle(until time.Time) error {
 	if j.Checkpoint == nil {
 		return nil
 	}
-	return j.Checkpoint.save(until)
+	return j.Checkpoint.save(until, j.turns.since(until))
 }
 
 func earliest(a, b time.Time) time.Time {

@@ -216,7 +216,7 @@ func TestFollowingWaitsForTheEndAndFindsWhatCameLate(t *testing.T) {
 	assert.Equal(t, verdict.OutcomeOK, r.verdicts[1].Outcome)
 }
 
-func TestAConversationIsFollowedAcrossWindows(t *testing.T) {
+func TestAConversationIsFollowedAcrossWindowsAndInterruptions(t *testing.T) {
 	r := newRig(t)
 	first := story.New("Find my order.").Turn(1).Call("find_order", `{}`, `{"id":"A-1042","total":184.5}`).Say("Found it.").Traces()
 	second := story.New("What was the total?").Turn(200).Call("ping", `{}`, "pong").Say("The total of A-1042 was 184.50.").Traces()
@@ -232,6 +232,22 @@ func TestAConversationIsFollowedAcrossWindows(t *testing.T) {
 	require.Len(t, r.verdicts, 2)
 	assert.Equal(t, together.Diagnose()[1].Verdict, r.verdicts[1])
 	assert.NotEqual(t, alone.Diagnose()[0].Verdict, r.verdicts[1])
+
+	resumed, path := newRig(t), filepath.Join(t.TempDir(), "state.json")
+	resumed.tempo.Store(collectortest.Spans(first, second)...)
+	resumed.From, resumed.To = r.From, r.To
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	resumed.OnProgress = func(time.Time, Counts) { interrupt() }
+	for _, ctx := range []context.Context{ctx, t.Context()} {
+		var err error
+		resumed.Checkpoint, err = OpenCheckpoint(path, "job", resumed.From)
+		require.NoError(t, err)
+		counts, err := resumed.try(ctx)
+		require.Equal(t, ctx.Err(), err)
+		assert.Equal(t, Counts{Traces: 1, Added: 1}, counts)
+	}
+	assert.Equal(t, r.verdicts, resumed.verdicts, "an interruption changes no verdict")
 }
 
 func TestATraceThatCannotBeHadWholeIsNamedAndTheRestGoOn(t *testing.T) {
@@ -253,6 +269,23 @@ func TestATraceThatCannotBeHadWholeIsNamedAndTheRestGoOn(t *testing.T) {
 			assert.ErrorContains(t, r.troubles[0], collectortest.TraceID(1).String())
 		})
 	}
+}
+
+// bulky is a backend whose traces fit in a reply only a minute at a time.
+type bulky struct{ Backend }
+
+func (b bulky) search(ctx context.Context, service string, from, to time.Time, limit int) (page, error) {
+	if to.Sub(from) > time.Minute {
+		return page{}, errTooLarge
+	}
+	return b.Backend.search(ctx, service, from, to, limit)
+}
+
+func TestAReplyThatIsTooLargeNarrowsTheSearch(t *testing.T) {
+	r := newRig(t)
+	r.Backend, r.From, r.To = bulky{r.Backend}, epoch, epoch.Add(5*time.Minute)
+	r.storeRuns(3)
+	assert.Equal(t, Counts{Traces: 3, Added: 3}, r.run())
 }
 
 func TestATempoWithoutTheSecondAPI(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const checkpointFormat = 1
+const checkpointFormat = 2
 
 // Checkpoint is a file that says how far an unfinished job came. Losing it costs only time.
 type Checkpoint struct {
@@ -24,12 +24,14 @@ type checkpointRecord struct {
 	// All from From to Done has been dealt with.
 	From time.Time `json:"from"`
 	Done time.Time `json:"done"`
+	// Turns is when the oldest turn began that later runs may follow.
+	Turns time.Time `json:"turns"`
 }
 
 // OpenCheckpoint reads the file, if there is one, for a job that wants to begin at from. The job's name is the same
 // for two jobs only if one can take over from the other.
 func OpenCheckpoint(path, job string, from time.Time) (*Checkpoint, error) {
-	c := &Checkpoint{path, checkpointRecord{checkpointFormat, job, from, from}}
+	c := &Checkpoint{path, checkpointRecord{checkpointFormat, job, from, from, from}}
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && len(data) == 0) {
 		return c, nil
@@ -49,8 +51,8 @@ func OpenCheckpoint(path, job string, from time.Time) (*Checkpoint, error) {
 // Start is where the job goes on.
 func (c *Checkpoint) Start() time.Time { return c.record.Done }
 
-func (c *Checkpoint) save(done time.Time) error {
-	c.record.Done = done
+func (c *Checkpoint) save(done, turns time.Time) error {
+	c.record.Done, c.record.Turns = done, turns
 	data, err := json.Marshal(c.record)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(c.path), 0o700)

@@ -23,8 +23,11 @@ import (
 	"github.com/culprit/culprit/internal/tracefile"
 )
 
-// errUnavailable is in the chain of an error that may pass.
-var errUnavailable = errors.New("is not available")
+var (
+	// errUnavailable is in the chain of an error that may pass.
+	errUnavailable = errors.New("is not available")
+	errTooLarge    = fmt.Errorf("answered with more than the limit of %d MiB", tracefile.MaxDocumentBytes>>20)
+)
 
 // Client talks to one server. Its errors hold nothing of the headers, nor of the URL but the host.
 type Client struct {
@@ -151,7 +154,7 @@ func (c *Client) try(ctx context.Context, method string, target *url.URL, body [
 	status := response.StatusCode
 	switch {
 	case len(reply) > tracefile.MaxDocumentBytes:
-		return nil, 0, fmt.Errorf("%s answered with more than the limit of %d MiB; try a smaller page size", c.name, tracefile.MaxDocumentBytes>>20)
+		return nil, 0, fmt.Errorf("%s %w", c.name, errTooLarge)
 	case status/100 == 2 && isPage:
 		return nil, 0, fmt.Errorf("%s answered with a web page; check the URL's port and path, and the credentials", c.name)
 	case status/100 == 2:

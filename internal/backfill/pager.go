@@ -3,6 +3,7 @@ package backfill
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -54,6 +55,8 @@ func (p *pager) next(ctx context.Context, service string, until time.Time) (page
 		end := earliest(p.at.Add(p.width), until)
 		found, err := p.backend.search(ctx, service, p.at, end, p.limit)
 		switch width := end.Sub(p.at); {
+		case errors.Is(err, errTooLarge) && width > limits.narrowest:
+			p.width = max(width/2, limits.narrowest)
 		case err != nil:
 			return page{}, end, err
 		case found.fill < p.limit:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -70,7 +71,7 @@ func (t tempo) load(ctx context.Context, wanted []pcommon.TraceID, add func(ptra
 	for _, id := range wanted {
 		group.Go(func() error {
 			reply, err := t.fetch(ctx, id)
-			if err != nil && !hasStatus(err, http.StatusNotFound, http.StatusBadRequest, http.StatusUnprocessableEntity) {
+			if err != nil && !errors.Is(err, errTooLarge) && !hasStatus(err, http.StatusNotFound, http.StatusBadRequest, http.StatusUnprocessableEntity) {
 				return fmt.Errorf("trace %s: %w", id, err)
 			}
 			var traces ptrace.Traces

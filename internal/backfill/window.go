@@ -11,7 +11,6 @@ import (
 
 	"github.com/culprit/culprit/internal/dialect"
 	"github.com/culprit/culprit/internal/offline"
-	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -122,25 +121,5 @@ func measure(batch ptrace.Traces, sightings map[pcommon.TraceID]*sighting) {
 				s.last = end
 			}
 		}
-	}
-}
-
-// turns keeps the latest runs that belong to a conversation, whose next turn may lie in a later window.
-type turns struct {
-	runs  []*run.Run
-	sizes []int
-	bytes int
-}
-
-func (t *turns) add(r *run.Run, bytes int) {
-	const budget = 128 << 20
-	if r.Conversation == "" {
-		return
-	}
-	// Without its own earlier turns, which it would keep alive.
-	t.runs, t.sizes, t.bytes = append(t.runs, r.Following(nil)), append(t.sizes, bytes), t.bytes+bytes
-	for t.bytes > budget {
-		t.runs[0] = nil
-		t.runs, t.sizes, t.bytes = t.runs[1:], t.sizes[1:], t.bytes-t.sizes[0]
 	}
 }
