@@ -1,4 +1,5 @@
-# Not run: the tests have no container engine. They do run both of these configurations, as plain processes.
+# Not run, only checked with `docker compose config`: the tests have no container engine.
+# They do run both of these configurations, as plain processes.
 #
 # `docker compose up`, send OTLP to localhost:4317 or 4318, and open http://localhost:16686.
 

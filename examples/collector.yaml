@@ -38,8 +38,6 @@ exporters:
   verdict:
     file:
       path: ${env:DATA_DIR:-culprit-data}/verdicts.jsonl
-    sending_queue:
-      storage: file_storage
 
 extensions:
   file_storage:

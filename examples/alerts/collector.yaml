@@ -3,11 +3,13 @@ receivers:
     protocols:
       http:
         endpoint: localhost:4318
+        max_request_body_size: 67108864
 
 extensions:
   file_storage:
     directory: culprit-data
     create_directory: true
+    fsync: true
 
 processors:
   root_cause:
@@ -52,16 +54,15 @@ exporters:
       endpoint: http://localhost:9093
       trace_url: http://localhost:16686/trace/{trace_id}
       resolve_after: 15m
-    sending_queue:
-      storage: file_storage
 
   verdict/slack:
     slack:
       endpoint: ${env:SLACK_WEBHOOK_URL}
       trace_url: http://localhost:16686/trace/{trace_id}
       group_wait: 30s
-    sending_queue:
-      storage: file_storage
+
+  # root_cause reads the prompts and answers in log records, and they end here.
+  debug:
 
 service:
   extensions: [file_storage]
@@ -75,6 +76,10 @@ service:
     traces/requests:
       receivers: [otlp]
       exporters: [span_metrics/requests]
+    logs:
+      receivers: [otlp]
+      processors: [root_cause]
+      exporters: [debug]
     metrics:
       receivers: [span_metrics/runs, span_metrics/problems, span_metrics/requests]
       exporters: [prometheus]

@@ -4,6 +4,7 @@ receivers:
     protocols:
       http:
         endpoint: ${env:OTLP_HTTP:-localhost:4318}
+        max_request_body_size: 67108864
 
 processors:
   root_cause:
@@ -12,6 +13,8 @@ exporters:
   verdict:
     file:
       path: verdicts.jsonl
+  # root_cause reads the prompts and answers in log records, and they end here.
+  debug:
 
 service:
   pipelines:
@@ -19,3 +22,7 @@ service:
       receivers: [otlp]
       processors: [root_cause]
       exporters: [verdict]
+    logs:
+      receivers: [otlp]
+      processors: [root_cause]
+      exporters: [debug]

@@ -8,6 +8,7 @@ receivers:
         max_recv_msg_size_mib: 64
       http:
         endpoint: ${env:OTLP_HTTP:-localhost:4318}
+        max_request_body_size: 67108864
 
 processors:
   root_cause:
@@ -32,15 +33,20 @@ exporters:
     # headers: {X-Scope-OrgID: my-tenant}
     sending_queue:
       storage: file_storage
+      # Refused instead, a batch would come again and be counted twice in the metrics.
+      block_on_overflow: true
     retry_on_failure:
       max_elapsed_time: 0
   prometheus:
     endpoint: localhost:8889
+  # Tempo takes no logs. root_cause reads the prompts and answers in them, and they end here.
+  debug:
 
 extensions:
   file_storage:
     directory: ${env:DATA_DIR:-culprit-data}
     create_directory: true
+    fsync: true
 
 service:
   extensions: [file_storage]
@@ -49,6 +55,10 @@ service:
       receivers: [otlp]
       processors: [root_cause]
       exporters: [otlp_http/tempo, span_metrics/runs]
+    logs:
+      receivers: [otlp]
+      processors: [root_cause]
+      exporters: [debug]
     metrics:
       receivers: [span_metrics/runs]
       exporters: [prometheus]

@@ -8,6 +8,7 @@ receivers:
         max_recv_msg_size_mib: 64
       http:
         endpoint: ${env:OTLP_HTTP:-localhost:4318}
+        max_request_body_size: 67108864
 
 processors:
   root_cause:
@@ -28,6 +29,7 @@ extensions:
   file_storage:
     directory: ${env:DATA_DIR:-culprit-data}
     create_directory: true
+    fsync: true
 
 service:
   extensions: [file_storage]

@@ -13,7 +13,8 @@ receivers:
       topics: ["${env:KAFKA_TOPIC:-otlp_spans}"]
     group_id: ${env:KAFKA_GROUP:-culprit}
     # A member that is back within session_timeout keeps its partitions, so its open runs stay whole.
-    group_instance_id: ${env:INSTANCE_ID}
+    # The receiver would take an empty id for none. The default is an escaped reference, which stops start-up.
+    group_instance_id: ${env:INSTANCE_ID:-["\x24\x7bunset:INSTANCE_ID\x7d"]}
     session_timeout: 2m
     initial_offset: earliest
     message_marking:
@@ -52,8 +53,6 @@ exporters:
   verdict:
     file:
       path: ${env:DATA_DIR:-culprit-data}/verdicts.jsonl
-    sending_queue:
-      storage: file_storage
 
 extensions:
   file_storage:

@@ -1,5 +1,6 @@
 # Gateways and diagnosing Collectors, with a Kafka that you already run.
-# Not run on a cluster. The two Collector configurations that it mounts are tested.
+# Not run on a cluster; the API server of Kubernetes 1.34 accepts it in a dry run.
+# The two Collector configurations that it mounts are tested.
 #
 # Build the Dockerfile, push it, and put its name in the two `image` lines. Fill in culprit-env, create the topic
 # as docs/scaling.md says, and then:

@@ -8,6 +8,7 @@ receivers:
         max_recv_msg_size_mib: 64
       http:
         endpoint: ${env:OTLP_HTTP:-localhost:4318}
+        max_request_body_size: 67108864
 
 processors:
   root_cause:
@@ -38,6 +39,8 @@ exporters:
     endpoint: ${env:BACKEND_URL}
     sending_queue:
       storage: file_storage
+      # tail_sampling drops what a full queue refuses.
+      block_on_overflow: true
     retry_on_failure:
       max_elapsed_time: 0
 
@@ -45,6 +48,7 @@ extensions:
   file_storage:
     directory: ${env:DATA_DIR:-culprit-data}
     create_directory: true
+    fsync: true
 
 service:
   extensions: [file_storage]
@@ -52,4 +56,9 @@ service:
     traces:
       receivers: [otlp]
       processors: [root_cause, tail_sampling]
+      exporters: [otlp_http]
+    # root_cause reads the prompts and answers in log records. Logs are not sampled.
+    logs:
+      receivers: [otlp]
+      processors: [root_cause]
       exporters: [otlp_http]
