@@ -80,6 +80,7 @@ cores that good runs do. Runs are of one task when they share test.case.name. A 
 
 func (s *survey) check() error {
 	s.Params = landscape.DefaultParams()
+	s.Params.MaxNodes = landscape.MostNodes // Unlike the Collector, a command may take a few seconds.
 	if err := setParams(&s.Params, s.params); err != nil {
 		return fmt.Errorf("--param: %w", err)
 	}

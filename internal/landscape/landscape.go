@@ -80,7 +80,11 @@ const None = -1
 // BuildAll builds the landscape of each task, in the order of their sets and names.
 func BuildAll(runs []Run, p Params) []*Landscape {
 	byTask := map[Task][]Run{}
+	named := namedCohorts(runs, p.MinRuns)
 	for _, r := range runs {
+		if !named[r.Cohort] {
+			r.Cohort = OtherCohorts
+		}
 		byTask[r.Task] = append(byTask[r.Task], r)
 	}
 	var all []*Landscape
@@ -90,6 +94,23 @@ func BuildAll(runs []Run, p Params) []*Landscape {
 		all = append(all, Build(byTask[task], p))
 	}
 	return all
+}
+
+// OtherCohorts is the cohort of the runs whose own is too rare to be compared.
+const OtherCohorts = "other cohorts"
+
+// namedCohorts returns all of up to 50, and otherwise the largest. A prompt that holds the time is new in every run.
+func namedCohorts(runs []Run, minRuns int) map[string]bool {
+	const most = 50
+	counts, named := map[string]int{}, map[string]bool{}
+	for _, r := range runs {
+		counts[r.Cohort]++
+	}
+	largest := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for _, cohort := range largest[:min(len(largest), most)] {
+		named[cohort] = len(largest) <= most || counts[cohort] >= minRuns
+	}
+	return named
 }
 
 // Build builds the landscape of runs, which are of one task. Their order does not matter.

@@ -119,7 +119,7 @@ func TestPlantedCallsFallInTraps(t *testing.T) {
 
 func TestATrapIsNamedWithTheLookUpThatItSkips(t *testing.T) {
 	l := landscape.BuildAll(landscapetest.Tasks(1, 60, 1), landscape.DefaultParams())[0]
-	assert.Regexp(t, "^called `cancel_order` on one particular order_id .*before any `get_order`$", l.Name(l.On(landscape.Trap)[0], nil))
+	assert.Regexp(t, "^called `cancel_order` on one value of `order_id` .*before any `get_order`$", l.Name(l.On(landscape.Trap)[0], nil))
 }
 
 func TestTheOldestRunsAreDroppedWhole(t *testing.T) {

@@ -7,11 +7,20 @@ import (
 
 // Library gathers the steps of the traps and cores of all the landscapes, for the trigger.
 func Library(landscapes []*Landscape) *trigger.Library {
-	return LibraryWithout(landscapes, func(int) bool { return false })
+	return library(landscapes, func(int) bool { return false }, func(l *Landscape, b *Block) string {
+		if l.Pooled {
+			return l.Finding(b, nil) + " (weaker evidence: these runs have no task key)"
+		}
+		return l.Finding(b, nil)
+	})
 }
 
-// LibraryWithout is Library with neither the steps nor the outcomes of some walks of each landscape.
+// LibraryWithout is Library with neither the steps nor the outcomes of some walks of each landscape, and no findings.
 func LibraryWithout(landscapes []*Landscape, out func(walk int) bool) *trigger.Library {
+	return library(landscapes, out, func(*Landscape, *Block) string { return "" })
+}
+
+func library(landscapes []*Landscape, out func(walk int) bool, describe func(*Landscape, *Block) string) *trigger.Library {
 	var traps []trigger.Trap
 	var cores, all []keys.Set
 	for _, l := range landscapes {
@@ -28,10 +37,7 @@ func LibraryWithout(landscapes []*Landscape, out func(walk int) bool) *trigger.L
 			if sides[b.ID] != Trap {
 				continue
 			}
-			finding := l.Finding(b, nil)
-			if l.Pooled {
-				finding += " (weaker evidence: these runs have no task key)"
-			}
+			finding := describe(l, b)
 			for _, place := range b.Members {
 				if trapped[place] = true; !out(place.Walk) {
 					traps = append(traps, trigger.Trap{Keys: l.Walks[place.Walk].Sets[place.Step], Finding: finding})

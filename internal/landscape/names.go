@@ -50,14 +50,17 @@ func (l *Landscape) Name(b *Block, spellings Spellings) string {
 			continue
 		}
 		if channel, value := keys.Split(key); channel == keys.Target {
-			name, _, _ := strings.Cut(value, "=")
-			targets = append(targets, cmp.Or(spellings[key], "one particular "+name))
+			hidden := "one particular value"
+			if name := value[:strings.LastIndexByte(value, '=')]; name != "" {
+				hidden = "one value of " + Code(name)
+			}
+			targets = append(targets, cmp.Or(spellings[key], hidden))
 		}
 		usual = append(usual, key)
 	}
 	usual = keys.NewSet(usual...)
 
-	words := []string{deed(l.Tools(b))}
+	words := []string{deed(l.Tools(b), usual)}
 	if command := usual.First(keys.Command); command != "" {
 		words = append(words, "("+command+")")
 	}
@@ -65,55 +68,59 @@ func (l *Landscape) Name(b *Block, spellings Spellings) string {
 		words = append(words, "on "+strings.Join(targets[:min(len(targets), 2)], " and "))
 	}
 	words = append(words, queryWords[usual.First(keys.Novelty)], phaseWords[usual.First(keys.Phase)])
-	if skipped := l.skippedRead(b); skipped != "" && usual.Has(keys.Action, keys.Write) {
-		words = append(words, "before any `"+skipped+"`")
-	}
-	for _, result := range resultWords {
-		if usual.Has(keys.Observed, result[0]) {
-			words = append(words, result[1])
-			break
+	if b.Side == Trap && usual.Has(keys.Action, keys.Write) {
+		if skipped := l.skippedRead(b); skipped != "" {
+			words = append(words, "before any "+Code(skipped))
 		}
 	}
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), " ")
 }
 
 var (
-	queryWords  = map[string]string{"repeat": "with a repeated query", "refine": "with a reworded query"}
-	phaseWords  = map[string]string{"early": "early on", "mid": "midway", "late": "near the end"}
-	resultWords = [][2]string{
-		{keys.TestFailed, "and saw tests fail"},
-		{keys.TestPassed, "and saw tests pass"},
-		{"rate_limited", "and hit a rate limit"},
-		{"timeout", "and timed out"},
-		{"permission", "and were refused"},
-		{"not_found", "and got \"not found\""},
-		{"invalid_argument", "and had an argument rejected"},
-		{keys.Error, "and got an error"},
-		{keys.Empty, "and got nothing back"},
+	queryWords = map[string]string{"repeat": "with a repeated query", "refine": "with a reworded query"}
+	phaseWords = map[string]string{"early": "early on", "mid": "midway", "late": "near the end"}
+	// The result is in the verb, since "… and got an error failed" cannot be read.
+	resultVerbs = [][2]string{
+		{keys.TestFailed, "saw tests fail in"},
+		{keys.TestPassed, "saw tests pass in"},
+		{"rate_limited", "hit a rate limit in"},
+		{"timeout", "timed out in"},
+		{"permission", "were refused by"},
+		{"not_found", `got "not found" from`},
+		{"invalid_argument", "had an argument rejected by"},
+		{keys.Error, "got an error from"},
+		{keys.Empty, "got nothing from"},
 	}
 )
 
-func deed(tools []string) string {
+// Code marks a trace's text in a sentence.
+func Code(s string) string { return "`" + strings.ReplaceAll(s, "`", "'") + "`" }
+
+func deed(tools []string, usual keys.Set) string {
 	const named = 3
+	verb, reply := "called", "replied to the user"
+	if i := slices.IndexFunc(resultVerbs, func(r [2]string) bool { return usual.Has(keys.Observed, r[0]) }); i >= 0 {
+		verb, reply = resultVerbs[i][1], resultVerbs[i][1]+" the model"
+	}
 	var deeds, calls []string
 	for _, tool := range tools {
 		if tool != keys.Reply {
-			calls = append(calls, "`"+tool+"`")
+			calls = append(calls, Code(tool))
 		}
 	}
 	if len(calls) > named {
 		calls = append(calls[:named-1], fmt.Sprint(len(calls)-named+1, " other tools"))
 	}
 	if len(calls) > 0 {
-		deeds = append(deeds, "called "+strings.Join(calls, " or "))
+		deeds = append(deeds, verb+" "+strings.Join(calls, " or "))
 	}
 	if slices.Contains(tools, keys.Reply) {
-		deeds = append(deeds, "replied to the user")
+		deeds = append(deeds, reply)
 	}
 	return strings.Join(deeds, " or ")
 }
 
-// skippedRead is a look-up that most good runs make, and that no visitor had made on reaching the block.
+// skippedRead is a look-up that no visitor had made on reaching the block, and that most good runs had by then.
 func (l *Landscape) skippedRead(b *Block) string {
 	reads := func(steps []keys.Step) map[string]bool {
 		tools := map[string]bool{}
@@ -124,27 +131,24 @@ func (l *Landscape) skippedRead(b *Block) string {
 		}
 		return tools
 	}
-	if b.Side != Trap {
-		return ""
+	made, latest := map[string]bool{}, 0
+	for i, place := range b.Members {
+		if i == 0 || place.Walk != b.Members[i-1].Walk {
+			maps.Copy(made, reads(l.Walks[place.Walk].Steps[:place.Step]))
+			latest = max(latest, place.Step)
+		}
 	}
 	users := map[string]int{}
 	for _, w := range l.Walks {
 		if w.Good() {
-			for tool := range reads(w.Steps) {
+			for tool := range reads(w.Steps[:min(len(w.Steps), latest+1)]) {
 				users[tool]++
-			}
-		}
-	}
-	for i, place := range b.Members {
-		if i == 0 || place.Walk != b.Members[i-1].Walk {
-			for tool := range reads(l.Walks[place.Walk].Steps[:place.Step]) {
-				delete(users, tool)
 			}
 		}
 	}
 	best, most := "", (len(l.Walks)-l.Failed())/2
 	for _, tool := range slices.Sorted(maps.Keys(users)) {
-		if users[tool] > most {
+		if users[tool] > most && !made[tool] {
 			best, most = tool, users[tool]
 		}
 	}

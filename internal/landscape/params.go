@@ -40,6 +40,9 @@ type Params struct {
 	Trigger trigger.Params `mapstructure:"trigger" json:"trigger"`
 }
 
+// MostNodes is the highest MaxNodes.
+const MostNodes = 30000
+
 // DefaultParams follow the TraceGraph paper and its code.
 func DefaultParams() Params {
 	return Params{
@@ -59,7 +62,7 @@ func (p *Params) Validate() error {
 	}{
 		{"min_runs", float64(p.MinRuns), 2, 10000},
 		{"max_runs", float64(p.MaxRuns), float64(p.MinRuns), 10000},
-		{"max_nodes", float64(p.MaxNodes), 6, 30000},
+		{"max_nodes", float64(p.MaxNodes), 6, MostNodes},
 		{"neighbours", float64(p.Neighbours), 2, 64},
 		{"min_visitors", float64(p.MinVisitors), 1, 5000},
 		{"seed_weight", p.SeedWeight, 0.01, 1},

@@ -40,7 +40,7 @@ func (suite) TrapsAreLearnedForOneServiceOfOneTenant(r *rig) {
 	}
 	encoded, err := json.Marshal(r.fleet.Landscapes())
 	require.NoError(r, err)
-	assert.Contains(r, string(encoded), "6 of 6 runs that called `cancel_order` on one particular order_id")
+	assert.Contains(r, string(encoded), "6 of 6 runs that called `cancel_order` on one value of `order_id`")
 	assert.NotRegexp(r, "W-7731|hunter2", string(encoded))
 
 	r.options.Landscapes.Cohort = "prompt"

@@ -58,8 +58,8 @@ func (s Set) Has(c Channel, value string) bool {
 // First is the channel's first value, or empty.
 func (s Set) First(c Channel) string {
 	for _, key := range s {
-		if channel, value := Split(key); channel == c {
-			return value
+		if len(key) > len(c) && key[len(c)] == ':' && key[:len(c)] == string(c) {
+			return key[len(c)+1:]
 		}
 	}
 	return ""

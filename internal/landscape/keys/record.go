@@ -59,6 +59,9 @@ func OutcomeOf(outcome verdict.Outcome) (value float64, known bool) {
 	return 0, outcome == verdict.OutcomeFailed
 }
 
+// Unknown stands for a name that the trace lacks.
+const Unknown = "unknown"
+
 // label keeps apart two names that masking or cutting would make one.
 func label(r *run.Run, s string) string {
 	const longest = 120
@@ -67,7 +70,7 @@ func label(r *run.Run, s string) string {
 	} else if s != "" {
 		return shown
 	}
-	return "unknown"
+	return Unknown
 }
 
 func usualModel(r *run.Run) (usual string) {

@@ -15,8 +15,9 @@ import (
 type Report struct {
 	Schema int `json:"schema"`
 	Runs   int `json:"runs"`
-	// Unknown counts the runs left out because their outcome is not known.
+	// Unknown counts the runs left out because their outcome is not known, and Dropped those past a limit.
 	Unknown  int    `json:"unknown_outcome"`
+	Dropped  int    `json:"dropped"`
 	CohortBy string `json:"cohort_by"`
 	// Built counts the tasks with enough data, and Unplaced their runs that have no step in any block.
 	Built    int `json:"built"`
@@ -62,13 +63,15 @@ type Task struct {
 
 // Block is a group of alike steps.
 type Block struct {
-	ID       int              `json:"id"`
-	Name     string           `json:"name"`
-	Finding  string           `json:"finding"`
-	Side     landscape.Side   `json:"side,omitempty"`
-	Role     dynamics.Role    `json:"role"`
-	Field    landscape.Number `json:"field"`
-	Seed     landscape.Number `json:"seed"`
+	ID      int              `json:"id"`
+	Name    string           `json:"name"`
+	Finding string           `json:"finding"`
+	Side    landscape.Side   `json:"side,omitempty"`
+	Role    dynamics.Role    `json:"role"`
+	Field   landscape.Number `json:"field"`
+	Seed    landscape.Number `json:"seed"`
+	// Luck bounds the chance that, with outcomes dealt at random, some block would lean as far to this one's side.
+	Luck     landscape.Number `json:"luck"`
 	Keys     []string         `json:"keys"`
 	Steps    int              `json:"steps"`
 	Visitors int              `json:"visitors"`
@@ -91,7 +94,7 @@ type Options struct {
 	Params   landscape.Params
 	CohortBy string
 	Unknown  int
-	// Thresholds are those at which the trigger is replayed.
+	// Thresholds are those at which the trigger is tried on the runs.
 	Thresholds []float64
 	Analyses   bool
 	// Traces, if set, lets the report quote steps.
@@ -109,14 +112,14 @@ func New(all []*landscape.Landscape, o Options) *Report {
 	r := &Report{
 		Schema: 1, Unknown: o.Unknown, CohortBy: o.CohortBy, Built: len(built), Params: o.Params, Tasks: []*Task{}, Sets: []Set{},
 		Supply: study.Supplies(built, resamples), Demand: study.Demand(built, resamples), InSample: study.DemandInSample(built, resamples),
-		Trigger: study.Replay(all, o.Params.Trigger, o.Thresholds),
+		Trigger: study.Backtest(all, o.Params.Trigger, o.Thresholds),
 	}
 	for _, set := range study.Sets(built) {
 		r.Sets = append(r.Sets, Set{set.Name, len(set.Landscapes), study.Demand(set.Landscapes, resamples)})
 	}
 	for _, l := range all {
 		task := newTask(l, o)
-		r.Tasks, r.Runs = append(r.Tasks, task), r.Runs+task.Runs
+		r.Tasks, r.Runs, r.Dropped = append(r.Tasks, task), r.Runs+task.Runs, r.Dropped+task.Dropped
 		for _, path := range task.Paths {
 			if len(path.Blocks) == 0 {
 				r.Unplaced++
@@ -137,12 +140,13 @@ func newTask(l *landscape.Landscape, o Options) *Task {
 	if l.Missing != "" {
 		return t
 	}
-	roles, spellings := dynamics.Roles(l), o.Traces.spellings(l)
+	roles, spellings, candidates := dynamics.Roles(l), o.Traces.spellings(l), float64(l.Candidates())
 	for _, b := range l.Blocks {
 		t.Blocks = append(t.Blocks, &Block{
 			ID: b.ID, Name: l.Name(b, spellings), Finding: l.Finding(b, spellings), Side: b.Side, Role: roles[b.ID],
 			Field: landscape.Number(b.Field), Seed: landscape.Number(b.Seed), Keys: l.Telling(b),
 			Steps: len(b.Members), Visitors: len(b.Visitors), Failed: b.Failed,
+			Luck: landscape.Number(min(1, candidates*l.Luck(len(b.Visitors), b.Failed, b.Seed > 0))),
 		})
 	}
 	for _, w := range l.Walks {

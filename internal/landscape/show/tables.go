@@ -2,7 +2,9 @@ package show
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/study"
@@ -39,7 +41,10 @@ func (r *Report) Tables() (tables []Table) {
 func cells(label string, estimates ...study.Estimate) []string {
 	row := []string{label}
 	for _, e := range estimates {
-		cell := fmt.Sprintf("%s [%s, %s]", figure("%+.2f", e.Value), figure("%+.2f", e.Low), figure("%+.2f", e.High))
+		cell := figure("%+.2f", e.Value)
+		if e.Low.Defined() {
+			cell += fmt.Sprintf(" [%s, %s]", figure("%+.2f", e.Low), figure("%+.2f", e.High))
+		}
 		if e.Clear() {
 			cell += " *"
 		}
@@ -73,9 +78,9 @@ func (r *Report) demandTable() Table {
 }
 
 func (r *Report) supplyTable() Table {
-	t := Table{Title: "Supply", About: fmt.Sprintf("Each %s against the mean %[1]s on the same tasks.", r.CohortBy)}
+	t := Table{Title: "Supply", About: fmt.Sprintf("How much more often the runs of each %s meet an event than those of the mean %[1]s, on the same tasks.", r.CohortBy)}
 	if len(r.Supply) < 2 {
-		t.remark("All runs have the same %s, so there is nothing to compare.", r.CohortBy)
+		t.remark("No two groups of runs differ in %s, so there is nothing to compare.", r.CohortBy)
 		return t
 	}
 	t.add(r.CohortBy, "reached a core", "entered a trap", "a core after a trap", "runs", "trapped", "still succeeded")
@@ -100,7 +105,7 @@ func (r *Report) triggerTable() Table {
 	for _, f := range r.Trigger {
 		t.add(fmt.Sprintf("%.2f", f.Threshold), share(f.BadFired, f.Bad), share(f.GoodFired, f.Good))
 		if f.Threshold == r.Params.Trigger.Threshold && f.Misleads() {
-			t.remark("At %.2f it fires on good runs no less than on failed ones. The Collector gives no warnings for a service where that is so.", f.Threshold)
+			t.remark("At %.2f it fires on good runs at least half as often as on failed ones, so the Collector would give no warnings.", f.Threshold)
 		}
 	}
 	return t
@@ -109,7 +114,9 @@ func (r *Report) triggerTable() Table {
 func analysesTable(a *study.Analyses) Table {
 	t := Table{Title: "Analyses", About: "The share of each event's variance that a factor explains, and whether cohorts keep their order across sets."}
 	t.add("event", "cohort", a.GroupedBy, "Kendall", "Spearman")
-	effect := func(e study.Effect) string { return fmt.Sprintf("%s (p %s)", percent(e.Share), figure("%.3f", e.P)) }
+	effect := func(e study.Effect) string {
+		return fmt.Sprintf("%s (p %s)", percent(e.Share), strings.Replace(figure("%.3f", e.P), "0.000", "< 0.001", 1))
+	}
 	pairs := 0
 	for i, name := range study.EventNames {
 		v, order := a.Variance.List()[i], a.Agreement.List()[i]
@@ -143,16 +150,29 @@ func stabilityTable(a *study.Analyses) Table {
 }
 
 func (r *Report) missingTable() Table {
-	const most = 20
 	t := Table{Title: "Too little data"}
 	t.add("task", "what is missing")
+	lacking := map[string][]*Task{}
 	for _, task := range r.Tasks {
-		if task.Missing != "" && len(t.Rows) <= most {
-			t.add(task.Title(), task.Missing)
+		if task.Missing != "" {
+			lacking[task.Missing] = append(lacking[task.Missing], task)
 		}
 	}
-	if more := len(r.Tasks) - r.Built - most; more > 0 {
-		t.remark("And %d more, which the JSON lists.", more)
+	for _, missing := range slices.Sorted(maps.Keys(lacking)) {
+		t.add(titles(lacking[missing]), missing)
 	}
 	return t
+}
+
+// titles names the first few tasks.
+func titles(tasks []*Task) string {
+	const most = 2
+	var names []string
+	for _, task := range tasks[:min(len(tasks), most)] {
+		names = append(names, task.Title())
+	}
+	if len(tasks) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(tasks)-most)
+	}
+	return strings.Join(names, ", ")
 }

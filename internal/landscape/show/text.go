@@ -21,20 +21,33 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 		_, _ = fmt.Fprintln(out, strings.Join(cells, "\t"))
 	}
+	var flat []*Task
 	for _, t := range r.Ranked() {
+		if t.isFlat() && len(t.Notes()) == 1 {
+			flat = append(flat, t)
+			continue
+		}
 		line(t.Title() + ": " + t.Tally())
 		for _, side := range []landscape.Side{landscape.Trap, landscape.Core} {
 			blocks := t.On(side)
-			for _, b := range blocks[:min(len(blocks), mostPerSide)] {
-				line("", fmt.Sprintf("%s #%d", side, b.ID), b.Finding)
+			shown := 0
+			for i, b := range blocks {
+				if shown < mostPerSide && (i == 0 || !b.Doubtful()) {
+					line("", fmt.Sprintf("%s #%d", side, b.ID), b.Sentence())
+					shown++
+				}
 			}
-			if more := len(blocks) - mostPerSide; more > 0 {
-				line("", string(side), fmt.Sprintf("and %d more", more))
+			if more := len(blocks) - shown; more > 0 {
+				line("", "", "and "+report.Count(more, "weaker "+string(side)))
 			}
 		}
 		for _, note := range t.Notes() {
 			line("", note[0], note[1])
 		}
+		line()
+	}
+	if len(flat) > 0 {
+		line(fmt.Sprintf("No trap or core in %s: %s.", titles(flat), whyFlat(r.Params)))
 		line()
 	}
 	for _, table := range r.Tables() {

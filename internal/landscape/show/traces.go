@@ -1,8 +1,8 @@
 package show
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/landscape"
@@ -52,7 +52,9 @@ func (t *Traces) spellings(l *landscape.Landscape) landscape.Spellings {
 				continue
 			}
 			for _, object := range keys.Objects(r.Steps[step.Number-1], l.Params.Actions) {
-				spellings[object.Key] = cmp.Or(spellings[object.Key], "`"+t.masker(r).Quote(object.Name+"="+object.Value, longest)+"`")
+				if spellings[object.Key] == "" {
+					spellings[object.Key] = landscape.Code(strings.TrimPrefix(t.masker(r).Quote(object.Name+"="+object.Value, longest), "="))
+				}
 			}
 		}
 	}

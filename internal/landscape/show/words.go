@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/landscape"
+	"github.com/culprit/culprit/internal/landscape/keys"
 	"github.com/culprit/culprit/internal/report"
 )
 
 // Title names the task.
 func (t *Task) Title() string {
-	if t.Pooled {
+	if t.Pooled && (t.Name == keys.Unknown || t.Name == t.Set) {
+		return "all runs of " + t.Set
+	} else if t.Pooled {
 		return fmt.Sprintf("all runs of agent %s in %s", t.Name, t.Set)
 	}
 	return t.Set + " / " + t.Name
@@ -27,6 +30,28 @@ func (t *Task) Tally() string {
 	return tally
 }
 
+// mostLuck is the most at which a finding is stated without doubt.
+const mostLuck = 0.1
+
+// Doubtful reports whether luck alone could well have made the block a trap or a core.
+func (b *Block) Doubtful() bool { return b.Side != landscape.Neither && b.Luck > mostLuck }
+
+// Sentence is the block's finding, with its doubt.
+func (b *Block) Sentence() string {
+	if b.Doubtful() {
+		return b.Finding + " (could be chance)"
+	}
+	return b.Finding
+}
+
+func (t *Task) isFlat() bool {
+	return !slices.ContainsFunc(t.Blocks, func(b *Block) bool { return b.Side != landscape.Neither })
+}
+
+func whyFlat(p landscape.Params) string {
+	return fmt.Sprintf("that takes a block which %d runs enter and %[1]d avoid, with different results", p.MinVisitors)
+}
+
 // Notes are the task's caveats, basins, gates and loops, as a label and a sentence each.
 func (t *Task) Notes() (notes [][2]string) {
 	const mostLoops = 3
@@ -39,27 +64,30 @@ func (t *Task) Notes() (notes [][2]string) {
 	if t.Dropped > 0 {
 		add("note", "%s left out, past max_runs or max_nodes", report.Count(t.Dropped, "run"))
 	}
-	if fewest := t.built.Params.MinVisitors; !slices.ContainsFunc(t.Blocks, func(b *Block) bool { return b.Side != landscape.Neither }) {
-		add("note", "no trap or core: that takes a block which %d runs enter and %d avoid, with different results", fewest, fewest)
+	if t.isFlat() {
+		add("note", "no trap or core: %s", whyFlat(t.built.Params))
 	}
 	for _, basin := range t.Basins {
-		// A basin that holds most of the map says only that the task is hard.
-		if 2*len(basin.Blocks) <= len(t.Blocks) {
-			add("basin", "most runs through %s fail; it is %s, and the chance of getting out is %s", numbers(basin.Blocks), basin.Hold, percent(landscape.Number(basin.Escape)))
+		// One that holds most of the map says only that the task is hard, and one that runs leave at once is no basin to a reader.
+		if 2*len(basin.Blocks) <= len(t.Blocks) && basin.Escape <= t.built.Params.Sticky {
+			add("basin", "most runs through %s fail, and only %s leave within %d moves", numbers(basin.Blocks), percent(landscape.Number(basin.Escape)), t.built.Params.Horizon)
 		}
 	}
-	for _, gate := range t.Gates {
-		add("gate", "after a basin, the %d runs that %s (#%d) succeeded %.0f points more often than the rest", gate.Runs, t.Blocks[gate.Block].Name, gate.Block, 100*gate.Uplift)
+	if i := slices.IndexFunc(t.Gates, func(g landscape.Gate) bool { return t.Blocks[g.Block].Luck <= mostLuck }); i >= 0 {
+		gate := t.Gates[i]
+		add("gate", "of the runs that met trouble, the %d that then %s (#%d) succeeded %.0f points more often than the rest",
+			gate.Runs, t.Blocks[gate.Block].Name, gate.Block, 100*gate.Uplift)
 	}
 	shown := 0
 	for _, loop := range t.Loops {
 		// Reading five records in a row is a loop too. It is news only if its runs do worse.
-		if loop.Runs > 1 && loop.Failed*t.Runs > t.Failed*loop.Runs && shown < mostLoops {
+		if float64(len(t.Loops))*t.built.Luck(loop.Runs, loop.Failed, false) <= mostLuck && shown < mostLoops {
 			var names []string
 			for _, b := range loop.Blocks {
 				names = append(names, t.Blocks[b].Name)
 			}
-			add("loop", "%d of %d runs that repeatedly %s (%s) failed", loop.Failed, loop.Runs, strings.Join(names, ", then "), numbers(loop.Blocks))
+			add("loop", "%d of %d runs that repeatedly %s (%s) failed; %d of %d others did",
+				loop.Failed, loop.Runs, strings.Join(names, ", then "), numbers(loop.Blocks), t.Failed-loop.Failed, t.Runs-loop.Runs)
 			shown++
 		}
 	}
@@ -83,6 +111,9 @@ func (r *Report) Summary() string {
 	summary := fmt.Sprintf("%s of %s; %d with enough data", report.Count(r.Runs, "run"), report.Count(len(r.Tasks), "task"), r.Built)
 	if r.Unknown > 0 {
 		summary += fmt.Sprintf("; %s left out for want of an outcome (a gen_ai.evaluation.result event or a failed_when condition gives one)", report.Count(r.Unknown, "run"))
+	}
+	if r.Dropped > 0 {
+		summary += fmt.Sprintf("; %s left out, past max_runs or max_nodes", report.Count(r.Dropped, "run"))
 	}
 	if r.Unplaced > 0 {
 		summary += fmt.Sprintf("; %s with no step in any block", report.Count(r.Unplaced, "run"))

@@ -35,7 +35,7 @@ func Analyse(landscapes []*landscape.Landscape) *Analyses {
 			groups = append(groups, Set{l.Task.Name, landscapes[i : i+1]})
 		}
 	}
-	a.Variance = perEvent(heldOut, func(m measure) Variance { return variance(groups, m) })
+	a.Variance = perEvent(func(m measure) Variance { return variance(groups, m) })
 
 	supplies := make([][]Supply, len(sets))
 	for i, set := range sets {

@@ -94,10 +94,10 @@ func separation(landscapes []*landscape.Landscape) Separation {
 	cohorts := cohortsOf(landscapes)
 	profiles := make([]map[string][]float64, len(landscapes))
 	sums, tasks := map[string][]float64{}, map[string]float64{}
-	for i, l := range landscapes {
+	for i := range landscapes {
 		profiles[i] = map[string][]float64{}
-		for _, cohort := range cohortsOf(landscapes[i : i+1]) {
-			profile := perEvent(heldOut, func(m measure) float64 { return lead(l.Walks, cohort, m) }).List()
+		for _, s := range Supplies(landscapes[i:i+1], 0) {
+			cohort, profile := s.Cohort, []float64{float64(s.Access.Value), float64(s.Trap.Value), float64(s.Repair.Value)}
 			if profiles[i][cohort] = profile; sums[cohort] == nil {
 				sums[cohort] = make([]float64, len(profile))
 			}

@@ -32,37 +32,36 @@ func Sets(landscapes []*landscape.Landscape) (sets []Set) {
 // Demand is how much more often each event is in good runs than in bad ones. No run is scored by a field that its own
 // outcome helped to make.
 func Demand(landscapes []*landscape.Landscape, resamples int) PerEvent[Estimate] {
-	return perEvent(heldOut, func(m measure) Estimate { return demand(landscapes, m, resamples) })
+	return demand(landscapes, resamples, func(w *landscape.Walk) marks { return marksOf(w.Events, w.Outcome) })
 }
 
 // DemandInSample is the paper's figure, which is away from zero even if outcomes are random.
 func DemandInSample(landscapes []*landscape.Landscape, resamples int) PerEvent[Estimate] {
-	return perEvent(inSample, func(m measure) Estimate { return demand(landscapes, m, resamples) })
+	return demand(landscapes, resamples, func(w *landscape.Walk) marks { return marksOf(w.InSample, w.Outcome) })
 }
 
-type outcomeSums struct{ good, goodWith, bad, badWith float64 }
-
-func (s *outcomeSums) add(other outcomeSums) {
-	*s = outcomeSums{s.good + other.good, s.goodWith + other.goodWith, s.bad + other.bad, s.badWith + other.badWith}
-}
-
-// demand resamples tasks or, if there is just one, its runs.
-func demand(landscapes []*landscape.Landscape, event measure, resamples int) Estimate {
-	var units []outcomeSums
-	for _, l := range landscapes {
-		for i, w := range l.Walks {
-			if i == 0 || len(landscapes) == 1 {
-				units = append(units, outcomeSums{})
+func demand(landscapes []*landscape.Landscape, resamples int, read func(*landscape.Walk) marks) PerEvent[Estimate] {
+	// The sums are the weight of good runs with each event and in all, and then the same of bad runs.
+	const all, half = 3, 4
+	e := statistic[marks]{
+		read: read, width: 2 * half,
+		tally: func(task []marks) []float64 {
+			sums := make([]float64, 2*half)
+			for _, m := range task {
+				good := m[all]
+				m[all] = 1
+				for i, mark := range m {
+					sums[i], sums[half+i] = sums[i]+good*mark, sums[half+i]+(1-good)*mark
+				}
 			}
-			y := w.Outcome
-			units[len(units)-1].add(outcomeSums{y, y * event(w), 1 - y, (1 - y) * event(w)})
-		}
-	}
-	return bootstrap(units, resamples, func(sample []outcomeSums) float64 {
-		var all outcomeSums
-		for _, unit := range sample {
-			all.add(unit)
-		}
-		return all.goodWith/all.good - all.badWith/all.bad
-	})
+			return sums
+		},
+		figures: func(sums []float64) (shares []float64) {
+			for event := range all {
+				shares = append(shares, sums[event]/sums[all]-sums[half+event]/sums[half+all])
+			}
+			return shares
+		},
+	}.estimate(landscapes, resamples)
+	return PerEvent[Estimate]{e[0], e[1], e[2]}
 }

@@ -5,6 +5,8 @@ package study
 import (
 	"math/rand/v2"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/culprit/culprit/internal/landscape"
 )
 
@@ -34,15 +36,11 @@ func indicator(happened bool) float64 {
 	return 0
 }
 
-func heldOut(w *landscape.Walk) landscape.Events  { return w.Events }
-func inSample(w *landscape.Walk) landscape.Events { return w.InSample }
-func outcome(w *landscape.Walk) float64           { return w.Outcome }
-
-func perEvent[T any](events func(*landscape.Walk) landscape.Events, of func(measure) T) PerEvent[T] {
+func perEvent[T any](of func(measure) T) PerEvent[T] {
 	return PerEvent[T]{
-		Access: of(func(w *landscape.Walk) float64 { return indicator(events(w).Access) }),
-		Trap:   of(func(w *landscape.Walk) float64 { return indicator(events(w).Trap) }),
-		Repair: of(func(w *landscape.Walk) float64 { return indicator(events(w).Repair) }),
+		Access: of(func(w *landscape.Walk) float64 { return indicator(w.Events.Access) }),
+		Trap:   of(func(w *landscape.Walk) float64 { return indicator(w.Events.Trap) }),
+		Repair: of(func(w *landscape.Walk) float64 { return indicator(w.Events.Repair) }),
 	}
 }
 
@@ -56,21 +54,69 @@ type Estimate struct {
 // Clear reports whether the interval leaves out zero.
 func (e Estimate) Clear() bool { return e.Low > 0 || e.High < 0 }
 
-// bootstrap takes the interval from samples of the units. Its seed is fixed, so equal input gives equal output.
-func bootstrap[T any](units []T, resamples int, statistic func([]T) float64) Estimate {
-	e := Estimate{Number(statistic(units)), landscape.Undefined(), landscape.Undefined()}
-	random, sample := rand.New(rand.NewPCG(1, 0)), make([]T, len(units))
-	var values []float64
+// fewTasks is how many it takes for their spread to show the uncertainty. Two that agree by chance would show none.
+const fewTasks = 10
+
+// statistic is figures that are worked out from sums over tasks. R is what it needs of a run.
+type statistic[R any] struct {
+	read  func(*landscape.Walk) R
+	tally func(task []R) (sums []float64)
+	width int
+	// figures may leave some undefined.
+	figures func(sums []float64) []float64
+}
+
+// estimate takes the intervals from samples of the tasks and, where those are few, of the runs within each. Its seed is
+// fixed, so equal input gives equal output.
+func (s statistic[R]) estimate(landscapes []*landscape.Landscape, resamples int) []Estimate {
+	tasks, tallies, sums := make([][]R, len(landscapes)), make([][]float64, len(landscapes)), make([]float64, s.width)
+	for i, l := range landscapes {
+		for _, w := range l.Walks {
+			tasks[i] = append(tasks[i], s.read(w))
+		}
+		tallies[i] = s.tally(tasks[i])
+		floats.Add(sums, tallies[i])
+	}
+	whole := s.figures(sums)
+	random, samples := rand.New(rand.NewPCG(1, 0)), make([][]float64, len(whole))
+	var runs []R
 	for range resamples {
-		for i := range sample {
-			sample[i] = units[random.IntN(len(units))]
+		clear(sums)
+		for range tasks {
+			drawn := random.IntN(len(tasks))
+			tally := tallies[drawn]
+			if len(tasks) < fewTasks {
+				runs = runs[:0]
+				for range tasks[drawn] {
+					runs = append(runs, tasks[drawn][random.IntN(len(tasks[drawn]))])
+				}
+				tally = s.tally(runs)
+			}
+			floats.Add(sums, tally)
 		}
-		if value := statistic(sample); Number(value).Defined() {
-			values = append(values, value)
+		for i, figure := range s.figures(sums) {
+			if Number(figure).Defined() {
+				samples[i] = append(samples[i], figure)
+			}
 		}
 	}
-	if len(values) > 0 {
-		e.Low, e.High = Number(landscape.Quantile(values, 0.025)), Number(landscape.Quantile(values, 0.975))
+	estimates := make([]Estimate, len(whole))
+	for i, sample := range samples {
+		if estimates[i] = bare(Number(whole[i])); len(sample) > 0 {
+			estimates[i].Low, estimates[i].High = Number(landscape.Quantile(sample, 0.025)), Number(landscape.Quantile(sample, 0.975))
+		}
 	}
-	return e
+	return estimates
+}
+
+// bare is a figure with no interval.
+func bare(value Number) Estimate {
+	return Estimate{value, landscape.Undefined(), landscape.Undefined()}
+}
+
+// marks are a run's three events, and then its outcome.
+type marks [4]float64
+
+func marksOf(e landscape.Events, outcome float64) marks {
+	return marks{indicator(e.Access), indicator(e.Trap), indicator(e.Repair), outcome}
 }

@@ -32,6 +32,30 @@ func TestDemandOfShuffledOutcomesIsNearZero(t *testing.T) {
 	assert.Greater(t, float64(biased.Access.Low), 0.1)
 }
 
+func TestAlikeCohortsAreRarelyToldApart(t *testing.T) {
+	const trials = 100
+	random := rand.New(rand.NewPCG(3, 0))
+	for _, tasks := range []int{1, 2, 4} {
+		landscapes, told := build(landscapetest.Tasks(tasks, 20, 2)), 0
+		for range trials {
+			for _, l := range landscapes {
+				random.Shuffle(len(l.Walks), func(i, j int) { l.Walks[i].Cohort, l.Walks[j].Cohort = l.Walks[j].Cohort, l.Walks[i].Cohort })
+			}
+			told += int(indicator(Supplies(landscapes, 200)[0].Trap.Clear()))
+		}
+		t.Log(tasks, "tasks:", told, "of", trials)
+		assert.LessOrEqual(t, told, trials/10, "%d tasks", tasks)
+	}
+}
+
+func TestAPromptThatDiffersInEveryRunIsOneCohort(t *testing.T) {
+	runs := landscapetest.Tasks(1, 200, 1)
+	for i := range runs[20:] {
+		runs[20+i].Cohort = runs[20+i].ID
+	}
+	assert.Equal(t, []string{"careful", "hasty", landscape.OtherCohorts}, cohortsOf(build(runs)))
+}
+
 func TestTheHastyCohortWalksIntoTraps(t *testing.T) {
 	landscapes := build(landscapetest.Tasks(8, 60, 1))
 	assert.Less(t, float64(Demand(landscapes, 200).Trap.High), -0.3)
@@ -58,10 +82,10 @@ func TestTheHastyCohortWalksIntoTraps(t *testing.T) {
 	assert.Greater(t, overlapOf("seed_weight=0.80"), overlapOf("without TOOL"))
 }
 
-func TestReplayFiresOnBadRunsOnlyIfTheyDiffer(t *testing.T) {
+func TestTheTriggerFiresOnBadRunsOnlyIfTheyDiffer(t *testing.T) {
 	rates := func(runs []landscape.Run) (bad, good float64) {
 		p := landscape.DefaultParams()
-		f := Replay(landscape.BuildAll(runs, p), p.Trigger, []float64{p.Trigger.Threshold})[0]
+		f := Backtest(landscape.BuildAll(runs, p), p.Trigger, []float64{p.Trigger.Threshold})[0]
 		require.Equal(t, len(runs), f.Bad+f.Good)
 		return float64(f.BadFired) / float64(f.Bad), float64(f.GoodFired) / float64(f.Good)
 	}

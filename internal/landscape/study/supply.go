@@ -2,10 +2,9 @@ package study
 
 import (
 	"maps"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/culprit/culprit/internal/landscape"
 )
@@ -24,35 +23,27 @@ type Supply struct {
 
 // Supplies returns the supply of each cohort, by name.
 func Supplies(landscapes []*landscape.Landscape, resamples int) []Supply {
-	supplies := []Supply{}
-	for _, cohort := range cohortsOf(landscapes) {
-		s := Supply{Cohort: cohort}
-		var tasks []*landscape.Landscape
-		for _, l := range landscapes {
-			before := s.Runs
-			for _, w := range l.Walks {
-				if w.Cohort == cohort {
-					s.Runs++
-					s.Trapped += int(indicator(w.Events.Trap))
-					s.Survived += int(indicator(w.Events.Trap && w.Good()))
-				}
-			}
-			if s.Runs > before {
-				tasks = append(tasks, l)
+	c := cohorts(cohortsOf(landscapes))
+	supplies := make([]Supply, len(c))
+	for _, l := range landscapes {
+		met := make([]bool, len(c))
+		for _, w := range l.Walks {
+			i := c.read(w).cohort
+			s := &supplies[i]
+			s.Tasks, met[i], s.Runs = s.Tasks+int(indicator(!met[i])), true, s.Runs+1
+			s.Trapped, s.Survived = s.Trapped+int(indicator(w.Events.Trap)), s.Survived+int(indicator(w.Events.Trap && w.Good()))
+		}
+	}
+	estimates := statistic[member]{read: c.read, tally: c.leads, width: len(c) * perCohort, figures: meanLeads}.estimate(landscapes, resamples)
+	for i := range supplies {
+		s, own := &supplies[i], estimates[i*len(marks{}):][:len(marks{})]
+		// Every sample of a handful of runs is much the same, which would pass for certainty.
+		if s.Runs < landscapes[0].Params.MinRuns {
+			for j, e := range own {
+				own[j] = bare(e.Value)
 			}
 		}
-		estimate := func(m measure) Estimate {
-			if len(tasks) == 1 {
-				return bootstrap(tasks[0].Walks, resamples, func(sample []*landscape.Walk) float64 { return lead(sample, cohort, m) })
-			}
-			leads := make([]float64, len(tasks))
-			for i, l := range tasks {
-				leads[i] = lead(l.Walks, cohort, m)
-			}
-			return bootstrap(leads, resamples, func(sample []float64) float64 { return stat.Mean(sample, nil) })
-		}
-		s.Tasks, s.PerEvent, s.Success = len(tasks), perEvent(heldOut, estimate), estimate(outcome)
-		supplies = append(supplies, s)
+		s.Cohort, s.PerEvent, s.Success = c[i], PerEvent[Estimate]{own[0], own[1], own[2]}, own[3]
 	}
 	return supplies
 }
@@ -67,23 +58,56 @@ func cohortsOf(landscapes []*landscape.Landscape) []string {
 	return slices.Sorted(maps.Keys(cohorts))
 }
 
-// lead is the cohort's mean less the mean of all cohorts' means, so that a cohort with many runs does not set the bar.
-func lead(walks []*landscape.Walk, cohort string, m measure) float64 {
-	var names []string
-	var sums, counts []float64
-	for _, w := range walks {
-		i := slices.Index(names, w.Cohort)
-		if i < 0 {
-			i, names, sums, counts = len(names), append(names, w.Cohort), append(sums, 0), append(counts, 0)
+// cohorts are names, in order.
+type cohorts []string
+
+// member is a run, with the index of its cohort.
+type member struct {
+	cohort int
+	marks  marks
+}
+
+func (c cohorts) read(w *landscape.Walk) member {
+	i, _ := slices.BinarySearch(c, w.Cohort)
+	return member{i, marksOf(w.Events, w.Outcome)}
+}
+
+// A cohort's sums are one for each mark, and then a count.
+const count, perCohort = len(marks{}), len(marks{}) + 1
+
+// leads gives each cohort of a task its means less the mean of all cohorts' means, so that a cohort with many runs does
+// not set the bar, and a count of 1.
+func (c cohorts) leads(task []member) []float64 {
+	sums := make([]float64, len(c)*perCohort)
+	for _, m := range task {
+		own := sums[m.cohort*perCohort:]
+		for i, mark := range m.marks {
+			own[i] += mark
 		}
-		sums[i], counts[i] = sums[i]+m(w), counts[i]+1
+		own[count]++
 	}
-	own := slices.Index(names, cohort)
-	if own < 0 {
-		return math.NaN()
+	bar := make([]float64, perCohort)
+	for own := range slices.Chunk(sums, perCohort) {
+		if runs := own[count]; runs > 0 {
+			for i := range own {
+				own[i] /= runs
+			}
+			floats.Add(bar, own)
+		}
 	}
-	for i := range sums {
-		sums[i] /= counts[i]
+	for own := range slices.Chunk(sums, perCohort) {
+		for i := range count {
+			own[i] -= own[count] * bar[i] / bar[count]
+		}
 	}
-	return sums[own] - stat.Mean(sums, nil)
+	return sums
+}
+
+func meanLeads(sums []float64) (means []float64) {
+	for own := range slices.Chunk(sums, perCohort) {
+		for _, sum := range own[:count] {
+			means = append(means, sum/own[count])
+		}
+	}
+	return means
 }

@@ -81,11 +81,7 @@ func NewLibrary(traps []Trap, cores, all []keys.Set) *Library {
 			coreSets = append(coreSets, core)
 		}
 	}
-	stripped := make([]keys.Set, len(all))
-	for i, set := range all {
-		stripped[i] = strip(set)
-	}
-	weights := keys.Weigh(stripped)
+	weights := keys.Weigh(all)
 	l.cores, l.trapIndex, l.coreIndex = len(coreSets), keys.NewIndex(trapSets, weights), keys.NewIndex(coreSets, weights)
 	return l
 }

@@ -195,7 +195,7 @@ func (a *Atlas) publishEdition(next *edition, order []taskID, unknown map[string
 	for id, landscapes := range byService {
 		library := landscape.Library(landscapes)
 		// A note can spoil a good run, so traps that would have misled on the runs at hand give no warnings.
-		if traps, _ := library.Size(); traps > 0 && p.Trigger.MaxFirings > 0 && !study.Replay(landscapes, p.Trigger, []float64{p.Trigger.Threshold})[0].Misleads() {
+		if traps, _ := library.Size(); traps > 0 && p.Trigger.MaxFirings > 0 && !study.Backtest(landscapes, p.Trigger, []float64{p.Trigger.Threshold})[0].Misleads() {
 			next.traps[id] = &warn.Traps{Library: library, Params: p.Trigger, Actions: p.Actions}
 		}
 	}

@@ -14,12 +14,13 @@ type Firing struct {
 	GoodFired int     `json:"good_runs_fired"`
 }
 
-// Misleads reports whether the trigger fires on good runs, and no less often than on failed ones.
-func (f Firing) Misleads() bool { return f.GoodFired > 0 && f.GoodFired*f.Bad >= f.BadFired*f.Good }
+// Misleads reports whether the trigger fires on good runs, and at least half as often as on failed ones. A note can
+// spoil a run that would have passed, so doing a little better than chance is not enough.
+func (f Firing) Misleads() bool { return f.GoodFired > 0 && 2*f.GoodFired*f.Bad >= f.BadFired*f.Good }
 
-// Replay runs the trigger over every run, those of tasks with too little data included. The runs of each task are dealt
+// Backtest runs the trigger over every run, those of tasks with too little data included. The runs of each task are dealt
 // into ten folds, and a fold is checked against the traps of the other nine.
-func Replay(all []*landscape.Landscape, p trigger.Params, thresholds []float64) []Firing {
+func Backtest(all []*landscape.Landscape, p trigger.Params, thresholds []float64) []Firing {
 	const folds = 10
 	firings := make([]Firing, len(thresholds))
 	for fold := range folds {
