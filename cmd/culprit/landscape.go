@@ -72,7 +72,7 @@ cores that good runs do. Runs are of one task when they share test.case.name. A 
 	addChoiceFlag(cmd, &s.sets, "sets", "how tasks form sets: by test.suite.name or else the service, by the task key up to - or /, or not at all", namesOf(taskSets))
 	flags.StringVar(&s.reward, "reward", "", "take graded outcomes from the score of the evaluation of this `name`")
 	flags.BoolVar(&s.Analyses, "analyses", false, "also test how far the results can be trusted")
-	flags.Float64SliceVar(&s.Thresholds, "thresholds", nil, "replay the early warning at these `similarities`")
+	flags.Float64SliceVar(&s.Thresholds, "thresholds", nil, "try the early warning on the runs at these `similarities`")
 	flags.StringArrayVar(&s.params, "param", nil, "set a parameter of the method, as `key=value`; see docs/landscapes.md")
 	s.addFlags(cmd)
 	return cmd

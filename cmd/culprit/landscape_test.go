@@ -52,7 +52,7 @@ func TestLandscapeNamesTheTrapAndWhoWalksIntoIt(t *testing.T) {
 	lines := refunds(t, "refund", "W7")
 	got := culprit(t, strings.Join(lines, ""), "landscape", "--analyses", "-")
 	assert.Equal(t, result{stdout: got.stdout}, got)
-	assert.Contains(t, got.stdout, "7 blocks\n  trap #2  7 of 9 runs that called `cancel_order` on `order_id=W7` near the end before any `get_order` failed; 1 of 11 others did")
+	assert.Contains(t, got.stdout, "7 blocks\n  trap  7 of 9 runs that called `cancel_order` on `order_id=W7` near the end before any `get_order` failed; 1 of 11 others did [block 2]\n")
 	assert.Contains(t, got.stdout, "hasty walks into traps more often than the others.")
 	assert.Contains(t, got.stdout, "7 of 8 (88%)  2 of 12 (17%)")
 

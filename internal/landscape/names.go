@@ -10,8 +10,19 @@ import (
 	"github.com/culprit/culprit/internal/landscape/keys"
 )
 
-// Spellings holds the masked values behind TARGET keys, where the traces are at hand.
+// Spellings holds the masked values behind the hashes of TARGET keys, where the traces are at hand.
 type Spellings map[string]string
+
+func (s Spellings) spell(target string) string {
+	name, hash := keys.SplitTarget(target)
+	switch value, known := s[hash]; {
+	case known:
+		return Code(strings.TrimPrefix(name+"="+value, "="))
+	case name == "":
+		return "one particular value"
+	}
+	return "one value of " + Code(name)
+}
 
 // Telling returns the keys that at least half of a block's steps hold, those that set it apart most first.
 func (l *Landscape) Telling(b *Block) []string {
@@ -50,11 +61,7 @@ func (l *Landscape) Name(b *Block, spellings Spellings) string {
 			continue
 		}
 		if channel, value := keys.Split(key); channel == keys.Target {
-			hidden := "one particular value"
-			if name := value[:strings.LastIndexByte(value, '=')]; name != "" {
-				hidden = "one value of " + Code(name)
-			}
-			targets = append(targets, cmp.Or(spellings[key], hidden))
+			targets = append(targets, spellings.spell(value))
 		}
 		usual = append(usual, key)
 	}

@@ -20,8 +20,8 @@ import (
 type Object struct {
 	// Name and Value are as the call has them, and not masked.
 	Name, Value string
-	// Key is the TARGET key, which holds only a hash of Value.
-	Key  string
+	// Hash is all that a TARGET key holds of Value. The key ends in it.
+	Hash string
 	kind string
 }
 
@@ -66,28 +66,35 @@ func readCall(step *run.Step, action string) (c call) {
 			c.readShell(value)
 		case operationNames.In(words[:min(1, len(words))]) && len(words) == 1, commandNames.In(last):
 			if isWord(value) {
-				c.command = name(strings.ToLower(value))
+				c.command = value
 			}
 		case queryNames.In(last), argument.Name == "" && action == Search:
 			c.query = value
 			c.readSQL(value)
 		case strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://"):
-			c.addTarget("host", hostOf(value), "host")
+			c.addCaseless("host", hostOf(value))
 		case pathNames.In(last):
 			c.addPath(value)
 		case idNames.In(last) && len(value) <= 128, isIdentifier(value):
-			c.addTarget(name(argument.Name), value, name(argument.Name))
+			c.addTarget(argument.Name, value, argument.Name)
 		}
 	}
-	slices.SortFunc(c.targets, func(a, b Object) int { return cmp.Compare(a.Key, b.Key) })
-	c.targets = slices.CompactFunc(c.targets, func(a, b Object) bool { return a.Key == b.Key })
+	slices.SortFunc(c.targets, func(a, b Object) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Hash, b.Hash)) })
+	c.targets = slices.CompactFunc(c.targets, func(a, b Object) bool { return a.Name == b.Name && a.Hash == b.Hash })
 	c.targets = c.targets[:min(len(c.targets), maxTargets)]
 	return c
 }
 
 func (c *call) addTarget(name, value, kind string) {
 	if value != "" {
-		c.targets = append(c.targets, Object{Name: name, Value: value, Key: Target.Key(name + "=" + hash(value)), kind: kind})
+		c.targets = append(c.targets, Object{Name: name, Value: value, Hash: hash(value), kind: kind})
+	}
+}
+
+// addCaseless keeps the value's spelling, by which a masker knows it.
+func (c *call) addCaseless(kind, value string) {
+	if value != "" {
+		c.targets = append(c.targets, Object{Name: kind, Value: value, Hash: hash(strings.ToLower(value)), kind: kind})
 	}
 }
 
@@ -119,7 +126,7 @@ func (c *call) readShell(line string) {
 				c.command = family
 			}
 		case strings.Contains(word, "://"):
-			c.addTarget("host", hostOf(word), "host")
+			c.addCaseless("host", hostOf(word))
 		case len(path.Ext(word)) > 1 && isWord(path.Ext(word)[1:]) && !strings.ContainsAny(word, "=*@("):
 			c.addPath(word)
 		}
@@ -135,7 +142,7 @@ func (c *call) readSQL(statement string) {
 	c.command = strings.ToLower(doc.Spelling(doc.Words[0]))
 	for match := range sqlTables.All(doc.Words) {
 		for table := range strings.FieldsSeq(statement[match.End:]) {
-			c.addTarget("table", strings.ToLower(strings.Trim(table, "\"`;(),")), "table")
+			c.addCaseless("table", strings.Trim(table, "\"`;(),"))
 			break
 		}
 	}
@@ -148,7 +155,7 @@ func hostOf(address string) string {
 	if err != nil {
 		return ""
 	}
-	return strings.ToLower(strings.TrimSuffix(parsed.Hostname(), "."))
+	return strings.TrimSuffix(parsed.Hostname(), ".")
 }
 
 func isWord(s string) bool {

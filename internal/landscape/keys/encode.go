@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/run"
-	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/text"
 )
 
@@ -20,11 +19,13 @@ func Third(index, count int) int { return min(2, 3*index/max(1, count-1)) }
 
 // Encode returns the actions of a run: its calls, hand-offs and replies. A model call that only asks for a tool is
 // part of that tool's step. Finished and open runs go through this one function.
-func Encode(r *run.Run, actions Actions) []Step {
-	e := encoder{actions: actions, library: text.NewLibrary()}
+func Encode(r *run.Run, actions Actions) []Step { return encode(&names{run: r}, actions) }
+
+func encode(n *names, actions Actions) []Step {
+	e := encoder{names: n, actions: actions, library: text.NewLibrary()}
 	defer e.library.Release()
 	var acts []*run.Step
-	for _, step := range r.Steps {
+	for _, step := range n.run.Steps {
 		if IsAction(step) {
 			acts = append(acts, step)
 		}
@@ -34,25 +35,9 @@ func Encode(r *run.Run, actions Actions) []Step {
 		e.keys = make([]string, 0, 8)
 		e.encode(step)
 		e.add(Phase, Phases[Third(i, len(acts))])
-		if len(r.Private) > 0 {
-			mask(e.keys, &secret.Masker{Patterns: r.Private})
-		}
 		steps[i] = Step{Number: step.Number, Keys: NewSet(e.keys...)}
 	}
 	return steps
-}
-
-// mask applies the user's own patterns to the names that came from the trace.
-func mask(keys []string, masker *secret.Masker) {
-	for i, key := range keys {
-		switch channel, value := Split(key); channel {
-		case Target:
-			end := strings.LastIndexByte(value, '=')
-			keys[i] = channel.Key(masker.Quote(value[:end], longestName) + value[end:])
-		case Tool, Command, Kind, Source:
-			keys[i] = channel.Key(masker.Quote(value, longestName))
-		}
-	}
 }
 
 // IsAction reports whether Encode gives the step keys.
@@ -64,6 +49,7 @@ func IsAction(step *run.Step) bool {
 }
 
 type encoder struct {
+	*names
 	actions Actions
 	library *text.Library
 	keys    []string
@@ -79,7 +65,7 @@ func (e *encoder) add(c Channel, value string) {
 
 func (e *encoder) encode(step *run.Step) {
 	action := e.actions.Of(step)
-	e.add(Tool, name(ToolName(step)))
+	e.add(Tool, e.name(ToolName(step)))
 	e.add(Action, action)
 	if step.Kind == run.ModelCall {
 		if step.Error != nil {
@@ -88,10 +74,10 @@ func (e *encoder) encode(step *run.Step) {
 		return
 	}
 	call := readCall(step, action)
-	e.add(Command, call.command)
+	e.add(Command, strings.ToLower(e.name(call.command)))
 	for _, target := range call.targets {
-		e.keys = append(e.keys, target.Key)
-		e.add(Kind, target.kind)
+		e.add(Target, e.name(target.Name)+"="+target.Hash)
+		e.add(Kind, e.name(target.kind))
 	}
 	e.observe(step, action)
 	if call.query != "" {
@@ -112,15 +98,4 @@ func ToolName(step *run.Step) string {
 		return tool[i+2:]
 	}
 	return tool
-}
-
-const longestName = 64
-
-// name makes a word from a trace fit to store: a model can put anything where a name belongs.
-func name(s string) string {
-	plain := len(s) <= longestName && !strings.ContainsFunc(s, func(r rune) bool { return (r < 'a' || r > 'z') && r != '_' })
-	if plain {
-		return s
-	}
-	return new(secret.Masker).Quote(strings.ReplaceAll(s, "\x00", ""), longestName)
 }

@@ -40,6 +40,12 @@ func Split(key string) (Channel, string) {
 	return Channel(channel), value
 }
 
+// SplitTarget takes the value of a TARGET key apart.
+func SplitTarget(value string) (name, hash string) {
+	end := strings.LastIndexByte(value, '=')
+	return value[:max(0, end)], value[end+1:]
+}
+
 // Set is keys in sorted order, each once.
 type Set []string
 

@@ -44,11 +44,10 @@ var Cohorts = map[string]func(*run.Run) string{
 
 // Record describes a finished run. cohort is a key of Cohorts.
 func Record(r *run.Run, outcome float64, cohort string, actions Actions) Run {
-	task := Task{Set: label(r, cmp.Or(r.Suite, r.Service)), Name: label(r, r.Task)}
-	if r.Task == "" {
-		task.Name, task.Pooled = label(r, r.Agent), true
-	}
-	return Run{ID: r.TraceID.String(), Task: task, Cohort: label(r, Cohorts[cohort](r)), Time: r.End.UTC(), Outcome: outcome, Steps: Encode(r, actions)}
+	// Suites, services and models are named by whoever set them up, and cannot repeat what a run has read.
+	own, given := &names{run: r}, (&secret.Masker{Patterns: r.Private}).Quote
+	task := Task{Set: label(cmp.Or(r.Suite, r.Service), given), Name: label(cmp.Or(r.Task, r.Agent), own.clean), Pooled: r.Task == ""}
+	return Run{ID: r.TraceID.String(), Task: task, Cohort: label(Cohorts[cohort](r), given), Time: r.End.UTC(), Outcome: outcome, Steps: encode(own, actions)}
 }
 
 // OutcomeOf is 1 for a verdict of success and 0 for one of failure. Any other is not known.
@@ -61,17 +60,6 @@ func OutcomeOf(outcome verdict.Outcome) (value float64, known bool) {
 
 // Unknown stands for a name that the trace lacks.
 const Unknown = "unknown"
-
-// label keeps apart two names that masking or cutting would make one.
-func label(r *run.Run, s string) string {
-	const longest = 120
-	if shown := (&secret.Masker{Patterns: r.Private}).Quote(s, longest); shown != s {
-		return shown + " #" + hash(s)
-	} else if s != "" {
-		return shown
-	}
-	return Unknown
-}
 
 func usualModel(r *run.Run) (usual string) {
 	calls := map[string]int{}

@@ -45,7 +45,7 @@ func (e *encoder) observe(step *run.Step, action string) {
 	alone.Number, alone.Output = 1, shortened(step.Output)
 	if step.Error != nil {
 		alone.Error = &run.Error{Type: step.Error.Type, Message: shortened(step.Error.Message)}
-		e.add(Observed, prefixed("type=", name(step.Error.Type)))
+		e.add(Observed, prefixed("type=", e.name(step.Error.Type)))
 	}
 	result := e.library.Doc(alone.Output)
 	failure := cue.FindFailures(&run.Run{Steps: []*run.Step{&alone}}, e.library)[0]
@@ -156,8 +156,9 @@ func (e *encoder) addSources(step *run.Step) {
 	for rest, more := result[:min(len(result), read)], true; more; {
 		if _, rest, more = strings.Cut(rest, "://"); more {
 			end := strings.IndexAny(rest+" ", "/?#\"'\\<>)], \n")
-			if domain, err := publicsuffix.EffectiveTLDPlusOne(hostOf("//" + rest[:end])); err == nil {
-				found = append(found, name(domain))
+			host := hostOf("//" + rest[:end])
+			if domain, err := publicsuffix.EffectiveTLDPlusOne(strings.ToLower(host)); err == nil {
+				found = append(found, strings.ToLower(e.name(host[max(0, len(host)-len(domain)):])))
 			}
 		}
 	}

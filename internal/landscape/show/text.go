@@ -33,7 +33,7 @@ func (r *Report) WriteText(w io.Writer) error {
 			shown := 0
 			for i, b := range blocks {
 				if shown < mostPerSide && (i == 0 || !b.Doubtful()) {
-					line("", fmt.Sprintf("%s #%d", side, b.ID), b.Sentence())
+					line("", string(side), fmt.Sprintf("%s [block %d]", b.Sentence(), b.ID))
 					shown++
 				}
 			}

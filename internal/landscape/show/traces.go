@@ -2,7 +2,6 @@ package show
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
 	"github.com/culprit/culprit/internal/landscape"
@@ -42,8 +41,9 @@ func (t *Traces) spellings(l *landscape.Landscape) landscape.Spellings {
 	}
 	spellings := landscape.Spellings{}
 	unspelled := func(key string) bool {
-		channel, _ := keys.Split(key)
-		return channel == keys.Target && spellings[key] == ""
+		channel, value := keys.Split(key)
+		_, hash := keys.SplitTarget(value)
+		return channel == keys.Target && spellings[hash] == ""
 	}
 	for _, w := range l.Walks {
 		r := t.runs[w.ID]
@@ -52,8 +52,10 @@ func (t *Traces) spellings(l *landscape.Landscape) landscape.Spellings {
 				continue
 			}
 			for _, object := range keys.Objects(r.Steps[step.Number-1], l.Params.Actions) {
-				if spellings[object.Key] == "" {
-					spellings[object.Key] = landscape.Code(strings.TrimPrefix(t.masker(r).Quote(object.Name+"="+object.Value, longest), "="))
+				if spellings[object.Hash] == "" {
+					// The name may be all that gives a secret away.
+					named := object.Name + "=" + object.Value
+					spellings[object.Hash] = t.masker(r).Excerpt(named, len(object.Name)+1, len(named), longest)
 				}
 			}
 		}

@@ -75,8 +75,8 @@ func (t *Task) Notes() (notes [][2]string) {
 	}
 	if i := slices.IndexFunc(t.Gates, func(g landscape.Gate) bool { return t.Blocks[g.Block].Luck <= mostLuck }); i >= 0 {
 		gate := t.Gates[i]
-		add("gate", "of the runs that met trouble, the %d that then %s (#%d) succeeded %.0f points more often than the rest",
-			gate.Runs, t.Blocks[gate.Block].Name, gate.Block, 100*gate.Uplift)
+		add("gate", "of the runs that met trouble, the %d that then %s succeeded %.0f points more often than the rest [block %d]",
+			gate.Runs, t.Blocks[gate.Block].Name, 100*gate.Uplift, gate.Block)
 	}
 	shown := 0
 	for _, loop := range t.Loops {
@@ -86,8 +86,8 @@ func (t *Task) Notes() (notes [][2]string) {
 			for _, b := range loop.Blocks {
 				names = append(names, t.Blocks[b].Name)
 			}
-			add("loop", "%d of %d runs that repeatedly %s (%s) failed; %d of %d others did",
-				loop.Failed, loop.Runs, strings.Join(names, ", then "), numbers(loop.Blocks), t.Failed-loop.Failed, t.Runs-loop.Runs)
+			add("loop", "%d of %d runs that repeatedly %s failed; %d of %d others did [%s]",
+				loop.Failed, loop.Runs, strings.Join(names, ", then "), t.Failed-loop.Failed, t.Runs-loop.Runs, numbers(loop.Blocks))
 			shown++
 		}
 	}
@@ -98,12 +98,15 @@ func numbers(blocks []int) string {
 	const most = 8
 	var list []string
 	for _, b := range blocks[:min(len(blocks), most)] {
-		list = append(list, fmt.Sprint("#", b))
+		list = append(list, fmt.Sprint(b))
 	}
 	if len(blocks) > most {
 		list = append(list, fmt.Sprint("and ", len(blocks)-most, " more"))
 	}
-	return strings.Join(list, " ")
+	if len(blocks) == 1 {
+		return "block " + list[0]
+	}
+	return "blocks " + strings.Join(list, ", ")
 }
 
 // Summary says how much data there was.

@@ -67,7 +67,9 @@ func (t *Traps) mayFire(step *run.Step) bool {
 	if commits := trigger.Commits(t.Actions.Of(step)); !commits || step.Arguments == nil {
 		return t.Library.HasTrapOf(keys.ToolName(step))
 	}
-	_, fires := t.Library.Fires(keys.Encode(&run.Run{Steps: []*run.Step{step}}, t.Actions)[0], t.Params)
+	alone := *step
+	alone.Number = 1
+	_, fires := t.Library.Fires(keys.Encode(&run.Run{Steps: []*run.Step{&alone}}, t.Actions)[0], t.Params)
 	return fires
 }
 
