@@ -119,5 +119,6 @@ func TestLandscapeOfRecordedAirlineRuns(t *testing.T) {
 	}
 	report := gjson.Parse(culprit(t, "", "landscape", "--format", "json", path).stdout)
 	assert.EqualValues(t, 20, report.Get("built").Int())
+	assert.EqualValues(t, 1, report.Get(`tasks.#.blocks|@flatten|#(side=="trap")#|#(luck<=0.1)#|#`).Int())
 	assert.Negative(t, report.Get("demand_in_sample.trap.high").Float())
 }

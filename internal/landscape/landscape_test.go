@@ -13,6 +13,7 @@ import (
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/keys"
 	"github.com/culprit/culprit/internal/landscape/landscapetest"
+	"github.com/culprit/culprit/internal/story"
 )
 
 func build(paths ...string) *landscape.Landscape {
@@ -165,4 +166,22 @@ func BenchmarkBuild(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestLuckIsFishersExactTest(t *testing.T) {
+	l := landscape.Build(landscapetest.Paths("XY+", "XY+", "XY+", "XY", "XZ", "XZ", "XZ", "X+"), landscape.DefaultParams())
+	assert.InDelta(t, 4.0/56, l.Luck(3, 3, false), 1e-9)
+	assert.InDelta(t, 17.0/70, l.Luck(4, 1, true), 1e-9)
+	assert.InDelta(t, 1, l.Luck(3, 0, false), 1e-9)
+	assert.Equal(t, 2, l.Candidates())
+}
+
+func TestALookUpThatGoodRunsMakeLaterWasNotSkipped(t *testing.T) {
+	var runs []landscape.Run
+	for i := range 12 {
+		s := story.New("Hi.").Call("get_user", `{}`, "Ada").Call([]string{"cancel_order", "update_order"}[i%2], `{}`, "ok").Call("list_orders", `{}`, "W1")
+		runs = append(runs, landscape.Run{ID: string(rune('a' + i)), Outcome: float64(i % 2), Steps: keys.Encode(s.Run(), nil)})
+	}
+	l := landscape.Build(runs, landscape.DefaultParams())
+	assert.Equal(t, "called `cancel_order` midway", l.Name(l.On(landscape.Trap)[0], nil))
 }

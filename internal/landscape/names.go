@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -60,7 +61,8 @@ func (l *Landscape) Name(b *Block, spellings Spellings) string {
 		if 5*counts[key] < 4*len(b.Members) {
 			continue
 		}
-		if channel, value := keys.Split(key); channel == keys.Target {
+		if channel, value := keys.Split(key); channel == keys.Target && (targets == nil || l.Weights[key] > math.Ln2) {
+			// A second target is left out if most of the task's steps have it.
 			targets = append(targets, spellings.spell(value))
 		}
 		usual = append(usual, key)

@@ -33,6 +33,8 @@ type Node struct {
 	Label, Class string
 	// Tint is how strongly the field colours it.
 	Tint float64
+	// Marked is set on a headline block.
+	Marked bool
 }
 
 // Move is all the good runs, or all the failed ones, that went from one node to another.
@@ -42,10 +44,19 @@ type Move struct {
 	Width        float64
 }
 
-// Map lays out the traps and cores, and the most visited of the other blocks.
+// Map lays out the headline traps and cores, and the most visited of the other blocks.
 func (t *Task) Map() Map {
 	blocks := slices.Clone(t.built.Blocks)
-	rank := func(b *landscape.Block) int { return len(b.Visitors) + t.Runs*min(1, len(b.Side)) }
+	marked := map[int]bool{}
+	for _, b := range slices.Concat(t.Headline(landscape.Trap), t.Headline(landscape.Core)) {
+		marked[b.ID] = true
+	}
+	rank := func(b *landscape.Block) int {
+		if marked[b.ID] {
+			return t.Runs + 1
+		}
+		return len(b.Visitors)
+	}
 	slices.SortStableFunc(blocks, func(a, b *landscape.Block) int { return rank(b) - rank(a) })
 	blocks = blocks[:min(len(blocks), mostNodes)]
 	positions := map[int]float64{}
@@ -63,7 +74,8 @@ func (t *Task) Map() Map {
 		column := blocks[c*len(blocks)/columns : (c+1)*len(blocks)/columns]
 		slices.SortStableFunc(column, func(a, b *landscape.Block) int { return cmp.Compare(b.Field, a.Field) })
 		for row, b := range column {
-			m.Nodes = append(m.Nodes, t.node(b, endWidth+10+pitch*(float64(c)+0.5), m.Height*(float64(row)+0.5)/float64(len(column))))
+			n := t.node(b, endWidth+10+pitch*(float64(c)+0.5), m.Height*(float64(row)+0.5)/float64(len(column)))
+			n.Marked, m.Nodes = marked[b.ID], append(m.Nodes, n)
 		}
 	}
 	m.Ends = []*Node{

@@ -12,7 +12,6 @@ import (
 
 // WriteText writes each task's traps and cores, and then the figures over all tasks.
 func (r *Report) WriteText(w io.Writer) error {
-	const mostPerSide = 5
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	// Write errors come back from Flush.
 	line := func(cells ...string) {
@@ -29,15 +28,11 @@ func (r *Report) WriteText(w io.Writer) error {
 		}
 		line(t.Title() + ": " + t.Tally())
 		for _, side := range []landscape.Side{landscape.Trap, landscape.Core} {
-			blocks := t.On(side)
-			shown := 0
-			for i, b := range blocks {
-				if shown < mostPerSide && (i == 0 || !b.Doubtful()) {
-					line("", string(side), fmt.Sprintf("%s [block %d]", b.Sentence(), b.ID))
-					shown++
-				}
+			headline := t.Headline(side)
+			for _, b := range headline {
+				line("", string(side), fmt.Sprintf("%s [block %d]", b.Sentence(), b.ID))
 			}
-			if more := len(blocks) - shown; more > 0 {
+			if more := len(t.On(side)) - len(headline); more > 0 {
 				line("", "", "and "+report.Count(more, "weaker "+string(side)))
 			}
 		}

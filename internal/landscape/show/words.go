@@ -33,15 +33,31 @@ func (t *Task) Tally() string {
 // mostLuck is the most at which a finding is stated without doubt.
 const mostLuck = 0.1
 
-// Doubtful reports whether luck alone could well have made the block a trap or a core.
-func (b *Block) Doubtful() bool { return b.Side != landscape.Neither && b.Luck > mostLuck }
+// doubtful reports whether luck alone could well have made the block a trap or a core.
+func (b *Block) doubtful() bool { return b.Side != landscape.Neither && b.Luck > mostLuck }
 
 // Sentence is the block's finding, with its doubt.
 func (b *Block) Sentence() string {
-	if b.Doubtful() {
+	if b.doubtful() {
 		return b.Finding + " (could be chance)"
 	}
 	return b.Finding
+}
+
+// Headline returns the blocks of a side that a reader should see: the strongest, and a few more if they are beyond doubt.
+func (t *Task) Headline(side landscape.Side) (blocks []*Block) {
+	const most = 5
+	for i, b := range t.On(side) {
+		if len(blocks) < most && (i == 0 || !b.doubtful()) {
+			blocks = append(blocks, b)
+		}
+	}
+	return blocks
+}
+
+// ClearTraps counts those that are beyond doubt.
+func (t *Task) ClearTraps() int {
+	return len(slices.DeleteFunc(t.On(landscape.Trap), (*Block).doubtful))
 }
 
 func (t *Task) isFlat() bool {
