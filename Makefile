@@ -57,8 +57,8 @@ bench-peer:
 	_build/agentdebugx/bin/pip install --quiet agentdebugx==0.5.2
 
 .PHONY: bench-memory
-bench-memory:
-	go test -tags bench -count 1 -timeout 30m -v -run '^TestALargeMemory$$' ./internal/memory
+bench-memory: bin/culprit
+	go -C internal/memory test -tags bench -timeout 30m -run '^TestTimings$$'
 
 # CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
 # No weights are fitted on testdata/python, so it is scored with the shipped ones.

@@ -45,7 +45,7 @@ type Config struct {
 // EmbeddingsConfig names an OpenAI-compatible embeddings endpoint.
 type EmbeddingsConfig struct {
 	Client llm.Config `mapstructure:",squash"`
-	// MinSimilarity is the cosine from which two problems are related. The right value depends on the model.
+	// MinSimilarity is the cosine from which two problems are related. With 0 the model is measured for it.
 	MinSimilarity float64 `mapstructure:"min_similarity"`
 }
 
@@ -54,7 +54,7 @@ func createDefaultConfig() component.Config {
 	server.NetAddr.Endpoint = "localhost:4380"
 	return &Config{
 		Server: server, Database: "culprit.db", Retention: memory.DefaultRetention,
-		Embeddings: EmbeddingsConfig{Client: llm.DefaultConfig(), MinSimilarity: 0.75}, Reword: llm.DefaultConfig(),
+		Embeddings: EmbeddingsConfig{Client: llm.DefaultConfig()}, Reword: llm.DefaultConfig(),
 		Landscapes: atlas.DefaultOptions(),
 	}
 }
@@ -92,8 +92,8 @@ func (c *Config) Validate() error {
 // Validate checks what the client's own settings do not.
 func (c *EmbeddingsConfig) Validate() error {
 	switch {
-	case c.MinSimilarity <= 0 || c.MinSimilarity > 1:
-		return errors.New("min_similarity must be above 0 and at most 1")
+	case c.MinSimilarity < 0 || c.MinSimilarity > 1:
+		return errors.New("min_similarity must be a cosine of at most 1, or left out")
 	case c.Client.Provider == llm.Anthropic:
 		return errors.New("provider anthropic has no embeddings; use an OpenAI-compatible endpoint")
 	case c.Client.Enabled() && c.Client.Model == "":

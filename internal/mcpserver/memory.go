@@ -25,19 +25,15 @@ func listProblems(ctx context.Context, fleet memory.Fleet, in listInput) (any, e
 		Names map[string]string `json:"agent_names"`
 		// Examples holds trace ids for get_evidence, by problem.
 		Examples map[string][]string `json:"example_runs"`
-	}{list, map[string]string{}, map[string][]string{}}
+	}{list, map[string]string{}, nil}
 	names, err := fleet.AgentLabels(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if reply.Examples, err = fleet.ExampleTraces(ctx, list.IDs(), in.Agent); err != nil {
+		return nil, err
+	}
 	for _, p := range list.Problems {
-		detail, err := fleet.Problem(ctx, p.ID, in.Agent)
-		if err != nil {
-			return nil, err
-		}
-		for _, example := range detail.Examples {
-			reply.Examples[p.ID] = append(reply.Examples[p.ID], example.TraceID)
-		}
 		for _, id := range p.Agents {
 			reply.Names[id] = names[id]
 		}

@@ -57,7 +57,9 @@ func (f Fleet) Analyze(ctx context.Context, p entity.Problem, agent string) (ana
 			return err
 		}
 		now := f.Now()
-		recalled := recall.NewSearch(s, p, meanings).For(agent, now)
+		search := recall.NewSearch(s, p, meanings)
+		recalled := search.For(agent, now)
+		search.Summarize(recalled.Similar)
 		analysis = Analysis{
 			Problem: p.ID, Agent: agent, Incident: recalled.Incident, Similar: recalled.Similar, Searched: recalled.Searched,
 			Recommendation: recommend.From(recalled.Attempts, agent, now),

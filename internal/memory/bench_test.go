@@ -3,128 +3,180 @@
 package memory
 
 import (
+	"bufio"
+	"cmp"
+	"database/sql"
 	"flag"
 	"fmt"
-	"math/rand/v2"
+	"io"
+	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/culprit/culprit/internal/memory/entity"
-	"github.com/culprit/culprit/internal/memory/exchange"
+	"github.com/culprit/culprit/internal/collectortest"
+	"github.com/culprit/culprit/internal/memory/pgtest"
+	"github.com/culprit/culprit/internal/memory/store"
 )
 
-var benchDatabase = flag.String("database", "", "a file that keeps the large memory between runs")
+var keepIn = flag.String("keep", "", "a folder that keeps the SQLite files, so that the next run need not fill them")
 
-const (
-	benchRuns, benchProblems, benchAgents = 1_000_000, 2500, 200
-	incidentsEach, attemptsEach           = 4, 5
-)
-
-// benchProblem has the words of a real one: tools share verbs and nouns, and errors are of a few kinds.
-func benchProblem(n int) (id, wording string) {
-	verbs := strings.Fields("search create update delete list send fetch cancel book check")
-	nouns := strings.Fields("flight hotel invoice order ticket email event user payment report file refund account product review " +
-		"cart shipment contract lead task note message policy claim asset")
-	failures := strings.Split("upstream request timed out|too many requests slow down|service unavailable|permission denied for scope|"+
-		"record not found|start must be an iso time|amount must be positive|already exists|connection reset by peer|unexpected token in response", "|")
-	return fmt.Sprintf("%016x", n+1), fmt.Sprintf("%s_%s %s", verbs[n%10], nouns[n/10%25], failures[n/250])
+// timings is a table of elapsed times, with a column for each memory.
+type timings struct {
+	columns, rows []string
+	cells         map[[2]string]time.Duration
 }
 
-func benchAgent(problem, incident int) string {
-	return fmt.Sprint("agent", (problem*7+incident*53)%benchAgents)
+func (t *timings) note(row string, took time.Duration) {
+	if !slices.Contains(t.rows, row) {
+		t.rows = append(t.rows, row)
+	}
+	t.cells[[2]string{row, t.columns[len(t.columns)-1]}] = took
 }
 
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // The arguments are valid.
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+// median gives work a different number each time.
+func (t *timings) median(row string, samples int, work func(n int)) {
+	var took []time.Duration
+	for n := range samples {
+		began := time.Now()
+		work(n)
+		took = append(took, time.Since(began))
+	}
+	t.note(row, slices.Sorted(slices.Values(took))[samples/2])
 }
 
-func (r *rig) timed(name string, n int, work func()) {
-	began := cpuTime()
-	work()
-	took := cpuTime() - began
-	r.Logf("%s: %s of CPU, %s each", name, took.Round(time.Millisecond), took/time.Duration(n))
+func (t *timings) print() {
+	fmt.Printf("| Milliseconds | %s |\n|---|%s\n", strings.Join(t.columns, " | "), strings.Repeat("---:|", len(t.columns)))
+	for _, row := range t.rows {
+		fmt.Printf("| %-28s |", row)
+		for _, column := range t.columns {
+			fmt.Printf(" %6.0f |", t.cells[[2]string{row, column}].Seconds()*1000)
+		}
+		fmt.Println()
+	}
 }
 
-func (r *rig) fill(random *rand.Rand) {
-	var rows []entity.HistoryRow
-	for n := range benchProblems * incidentsEach * attemptsEach {
-		problem, incident := n/(incidentsEach*attemptsEach), n/attemptsEach%incidentsEach
-		id, wording := benchProblem(problem)
-		rows = append(rows, entity.HistoryRow{
-			Incident: "one", Service: benchAgent(problem, incident), ProblemID: id, Category: "tool_error", Description: wording, Source: entity.Synthetic,
-			Date:   r.now().Add(-time.Duration(random.Int64N(int64(day)))),
-			Report: entity.Report{Fix: fmt.Sprint("fix ", problem/250, "-", random.IntN(8)), Outcome: entity.Outcomes[random.IntN(4)], Minutes: 30},
+// TestTimings goes through bin/culprit for all that a person waits for.
+func TestTimings(t *testing.T) {
+	table := &timings{cells: map[[2]string]time.Duration{}}
+	defer table.print()
+	for _, kind := range []string{"SQLite", "PostgreSQL"} {
+		for _, s := range []scale{100_000, 1_000_000} {
+			t.Run(fmt.Sprint(kind, "/", s), func(t *testing.T) {
+				table.columns = append(table.columns, fmt.Sprintf("%s, %gM runs", kind, float64(s)/1e6))
+				database := filepath.Join(cmp.Or(*keepIn, t.TempDir()), fmt.Sprint(s, ".db"))
+				if kind == "PostgreSQL" {
+					database = pgtest.Start(t).NewDatabase(t)
+				}
+				r := newRig(t, database)
+				if len(r.problems()) == 0 {
+					r.fill(s, table.note)
+				}
+				r.vacuum()
+				table.median("work out all advice", 1, func(int) { require.NoError(t, r.Refresh(t.Context())) })
+				table.median("load the advice at start-up", 3, func(int) { require.NoError(t, r.another().loadSnapshot(t.Context())) })
+				r.timeServer(s, table)
+				r.timeCommand(s, table)
+				r.timeMCP(s, table)
+			})
+		}
+	}
+}
+
+// vacuum does at once what a server does by itself within minutes.
+func (r *rig) vacuum() {
+	if store.IsServer(r.options.Database) {
+		db, err := sql.Open("pgx", r.options.Database)
+		require.NoError(r, err)
+		defer db.Close()
+		_, err = db.Exec("VACUUM ANALYZE")
+		require.NoError(r, err)
+	}
+}
+
+func (r *rig) culprit(args ...string) *exec.Cmd {
+	cmd := exec.Command(collectortest.Binary(r, "culprit"), append(args, "--database", r.options.Database)...)
+	cmd.Stderr = io.Discard
+	return cmd
+}
+
+func (s scale) sample(n int) (problem, agent string) {
+	n = n * 37 % s.problems()
+	problem, _ = s.problem(n)
+	return problem, s.agent(n, 0)
+}
+
+func (r *rig) timeServer(s scale, table *timings) {
+	server := r.culprit("memory", "serve", "--port=0")
+	stdout, err := server.StdoutPipe()
+	require.NoError(r, err)
+	require.NoError(r, server.Start())
+	defer func() {
+		assert.NoError(r, server.Process.Signal(os.Interrupt))
+		assert.NoError(r, server.Wait())
+	}()
+	site, err := bufio.NewReader(stdout).ReadString('\n')
+	require.NoError(r, err)
+	for _, request := range []struct {
+		name, method, path, body string
+		samples                  int
+	}{
+		{"API: a recommendation", "GET", "/api/v1/problems/PROBLEM/recommendation?agent=AGENT", "", 51},
+		{"API: 50 problems", "GET", "/api/v1/problems", "", 11},
+		{"API: record an attempt", "POST", "/api/v1/problems/PROBLEM/attempts", `{"agent": "AGENT", "fix": "retry", "outcome": "success"}`, 11},
+		{"page: Overview", "GET", "/", "", 7},
+		{"page: a problem", "GET", "/problems/PROBLEM?agent=AGENT", "", 11},
+		{"page: Agents", "GET", "/agents", "", 7},
+		{"page: an agent", "GET", "/agents/AGENT", "", 11},
+		{"page: Insights, first", "GET", "/insights", "", 1},
+		{"page: Insights, again", "GET", "/insights", "", 7},
+	} {
+		table.median(request.name, request.samples, func(n int) {
+			problem, agent := s.sample(n)
+			fill := strings.NewReplacer("PROBLEM", problem, "AGENT", agent).Replace
+			sent, err := http.NewRequest(request.method, strings.TrimSpace(site)+fill(request.path), strings.NewReader(fill(request.body)))
+			require.NoError(r, err)
+			response, err := http.DefaultClient.Do(sent)
+			require.NoError(r, err)
+			defer response.Body.Close()
+			reply, err := io.ReadAll(response.Body)
+			require.NoError(r, err)
+			require.Less(r, response.StatusCode, 300, "%s", reply)
 		})
 	}
-	r.timed("importing 50,000 attempts", len(rows), func() {
-		done, err := r.fleet.Import(r.Context(), rows)
-		require.NoError(r, err)
-		require.Equal(r, Imported{Incidents: 10_000, Attempts: 50_000}, done)
-	})
-
-	bad, good := r.finish("", timingOut()), r.finish("", healthy())
-	bad.Run, good.Run = nil, nil
-	r.timed("storing a million runs, a tenth of them failed", benchRuns, func() {
-		for n := range benchRuns {
-			problem, f := random.IntN(benchProblems), good
-			if n%10 == 0 {
-				f = bad
-				f.Verdict.Problem, f.Wording = benchProblem(problem)
-			}
-			r.wait(5 * day / benchRuns)
-			f.Verdict.Service, f.Verdict.Time = benchAgent(problem, random.IntN(incidentsEach)), r.now()
-			f.Verdict.TraceID = fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64())
-			if r.Remember(f); n%maxBatch == maxBatch-1 {
-				require.NoError(r, r.Flush(r.Context()))
-			}
-		}
-	})
-	r.timed("working out all advice", benchProblems, func() { require.NoError(r, r.Refresh(r.Context())) })
 }
 
-func TestALargeMemory(t *testing.T) {
-	database, random := *benchDatabase, rand.New(rand.NewPCG(1, 2))
-	if database == "" {
-		database = filepath.Join(t.TempDir(), "large.db")
+func (r *rig) timeCommand(s scale, table *timings) {
+	for _, line := range []string{"list", "recommend PROBLEM --agent AGENT", "record PROBLEM --agent AGENT --fix retry --outcome success", "export"} {
+		table.median("culprit memory "+strings.Fields(line)[0], 3, func(n int) {
+			problem, agent := s.sample(n)
+			args := strings.Fields("memory " + strings.NewReplacer("PROBLEM", problem, "AGENT", agent).Replace(line))
+			require.NoError(r, r.culprit(args...).Run(), line)
+		})
 	}
-	r := newRig(t, database)
-	if len(r.problems()) == 0 {
-		r.fill(random)
-	}
-	info, err := os.Stat(database)
-	require.NoError(t, err)
-	t.Logf("the file has %d MB", info.Size()/1e6)
+}
 
-	restarted := r.another()
-	r.timed("loading the snapshot", 1, func() { require.NoError(t, restarted.loadSnapshot(t.Context())) })
-	f := exchange.Finished{}
-	f.Verdict.Problem, _ = benchProblem(0)
-	require.NotEmpty(t, restarted.Advise(&f).Fixes)
-
-	const samples = 300
-	var took []time.Duration
-	evidence := 0
-	for range samples {
-		problem := random.IntN(benchProblems)
-		id, _ := benchProblem(problem)
-		began := cpuTime()
-		evidence += len(r.recommend(id, entity.NewAgent(benchAgent(problem, 0), "", "").ID).Evidence)
-		took = append(took, cpuTime()-began)
+func (r *rig) timeMCP(s scale, table *timings) {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(r.Context(), &mcp.CommandTransport{Command: r.culprit("mcp")}, nil)
+	require.NoError(r, err)
+	defer session.Close()
+	for _, tool := range []string{"list_problems", "recommend"} {
+		table.median("MCP: "+tool, 11, func(n int) {
+			arguments := map[string]string{}
+			if tool == "recommend" {
+				arguments["problem"], arguments["agent"] = s.sample(n)
+			}
+			result, err := session.CallTool(r.Context(), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+			require.NoError(r, err)
+			require.False(r, result.IsError)
+		})
 	}
-	slices.Sort(took)
-	t.Logf("a recommendation from %d attempts: median %s of CPU, 99th percentile %s", evidence/samples, took[samples/2], took[samples*99/100])
-	r.timed("listing problems", 20, func() {
-		for range 20 {
-			r.problems()
-		}
-	})
 }

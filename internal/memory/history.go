@@ -56,9 +56,7 @@ func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Impor
 	}
 	slices.SortStableFunc(past, func(a, b pastRow) int { return a.Date.Compare(b.Date) })
 	err = f.write(ctx, func(l *ledger) error {
-		for i := range past {
-			l.importRow(&past[i], &done)
-		}
+		done = l.importRows(past)
 		return nil
 	})
 	if err != nil {
@@ -109,32 +107,54 @@ func (c cleaner) row(row entity.HistoryRow, now time.Time, repeats map[string]in
 	return past, nil
 }
 
-func (l *ledger) importRow(row *pastRow, done *Imported) {
-	_, isKnown := l.Attempt(row.attempt)
-	// An export names its incidents by their ids, which count only for the same problem on the same agent.
-	incident := l.incident(row.Incident)
-	if incident == nil || incident.Problem != row.problem.ID || incident.Agent != row.agent.ID {
-		incident = l.incident(row.incident)
+// importRows takes rows in the order of their dates.
+func (l *ledger) importRows(rows []pastRow) (done Imported) {
+	var attempts, incidents []string
+	for _, row := range rows {
+		attempts, incidents = append(attempts, row.attempt), append(incidents, row.Incident, row.incident)
 	}
-	if isKnown || incident != nil && row.Fix == "" {
-		done.Known++
-		return
+	known, stored := map[string]bool{}, l.IncidentsByID(slices.Compact(slices.Sorted(slices.Values(incidents))))
+	for _, id := range l.KnownAttempts(attempts) {
+		known[id] = true
 	}
-	l.addAgent(row.agent)
-	p := l.problem(row.problem, row.Date)
-	if incident == nil {
-		incident = l.open(row.incident, p.ID, row.agent.ID, row.Date, row.Source)
-		done.Incidents++
+	for i := range stored {
+		l.incidents[stored[i].ID] = &stored[i]
 	}
-	sight(p, incident, row.Date)
-	if row.Fix != "" {
-		l.PutAttempt(&entity.Attempt{
-			ID: row.attempt, Incident: incident.ID, Problem: p.ID, Agent: row.agent.ID, Report: row.Report, At: row.Date,
+	decisive := map[*entity.Incident]*entity.Attempt{}
+	for _, row := range rows {
+		// An export names its incidents by their ids, which count only for the same problem on the same agent.
+		incident := l.incidents[row.Incident]
+		if incident == nil || incident.Problem != row.problem.ID || incident.Agent != row.agent.ID {
+			incident = l.incidents[row.incident]
+		}
+		if known[row.attempt] || incident != nil && row.Fix == "" {
+			done.Known++
+			continue
+		}
+		l.addAgent(row.agent)
+		p := l.problem(row.problem, row.Date)
+		if incident == nil {
+			incident = l.open(row.incident, p.ID, row.agent.ID, row.Date, row.Source)
+			done.Incidents++
+		}
+		if sight(p, incident, row.Date); row.Fix == "" {
+			continue
+		}
+		a := &entity.Attempt{
+			ID: row.attempt, Incident: incident.ID, Problem: p.ID, Agent: row.agent.ID, Report: row.Report, At: row.Date.Truncate(time.Millisecond),
 			Observed: row.Observed && row.Outcome != entity.Unknown,
-		})
-		l.review(incident, row.attempt, row.Date)
+		}
+		l.PutAttempt(a)
+		known[a.ID] = true
 		done.Attempts++
+		if last := decisive[incident]; last == nil || last.Outcome == entity.Unknown || decides(a, last) {
+			decisive[incident] = a
+		}
 	}
+	for incident, a := range decisive {
+		l.review(incident, a.ID, a.At)
+	}
+	return done
 }
 
 // Export lists every attempt with its incident, and every incident that has none, as Import takes them.

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -46,6 +47,9 @@ func cut[T any](items []T, p Page) (page []T, next int) {
 // steer a terminal or reorder text.
 type cleaner struct{ masker secret.Masker }
 
+// colours matches what comes along with text that is copied from a log.
+var colours = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
+
 func (f Fleet) cleaner(ctx context.Context) (c cleaner, err error) {
 	patterns, err := f.m.masks(ctx)
 	if err == nil {
@@ -60,7 +64,7 @@ func (c cleaner) text(field string, text *string, limit int) error {
 			return -1
 		}
 		return r
-	}, *text))
+	}, colours.ReplaceAllString(*text, "")))
 	if len(trimmed) > limit {
 		return entity.Errorf(entity.ErrInvalid, "%s has %d bytes, and may have %d", field, len(trimmed), limit)
 	}

@@ -204,7 +204,7 @@ func (l *ledger) cameBack(incident *entity.Incident, r *entity.Run) bool {
 func (l *ledger) review(incident *entity.Incident, changed string, decided time.Time) {
 	var last entity.Attempt
 	for _, a := range l.AttemptsOn(incident.ID) {
-		if a.Outcome != entity.Unknown && (a.At.After(last.At) || a.At.Equal(last.At) && a.ID > last.ID) {
+		if decides(&a, &last) {
 			last = a
 		}
 	}
@@ -216,6 +216,11 @@ func (l *ledger) review(incident *entity.Incident, changed string, decided time.
 		incident.ResolvedAt, incident.FixedIn = decided, last.Version
 	}
 	l.stale[incident.Problem] = true
+}
+
+// decides reports whether a has an outcome, and a later one than last.
+func decides(a, last *entity.Attempt) bool {
+	return a.Outcome != entity.Unknown && (a.At.After(last.At) || a.At.Equal(last.At) && a.ID > last.ID)
 }
 
 func cellOf(r *entity.Run) store.Cell {

@@ -78,3 +78,23 @@ func (suite) AModelOnlyRewords(r *rig) {
 		assert.Equal(r, want, got)
 	}
 }
+
+// Some models put all texts close together.
+func (suite) TheLeastSimilarityFitsTheModel(r *rig) {
+	r.try(r.see("trips", timingOut()), "", "raise the timeout", entity.Success)
+	r.options.Embedder, _ = r.model(func(request llmtest.Request) (response llmtest.Response) {
+		for i, m := range request.Messages {
+			vector := make([]float32, 12)
+			if strings.Contains(m.Text, "flights") || strings.Contains(m.Text, "airfares") {
+				i = 10
+			}
+			vector[i], vector[11] = 1, 2 // Any two have a cosine of 0.8.
+			response.Vectors = append(response.Vectors, vector)
+		}
+		return response
+	})
+	r.reopen()
+	require.NoError(r, r.meanings.Update(r.Context()))
+	assert.Equal(r, "raise the timeout", r.analyze("looking up airfares takes ages").Fix)
+	assert.Empty(r, r.analyze("the greeting is in French").Evidence)
+}

@@ -30,6 +30,14 @@ type ProblemList struct {
 	Next int `json:"next_offset,omitempty"`
 }
 
+// IDs lists those of the problems.
+func (l ProblemList) IDs() (ids []string) {
+	for _, p := range l.Problems {
+		ids = append(ids, p.ID)
+	}
+	return ids
+}
+
 // Problems lists problems.
 func (f Fleet) Problems(ctx context.Context, filter ProblemFilter) (list ProblemList, err error) {
 	page, err := filter.checked()
@@ -44,12 +52,23 @@ func (f Fleet) Problems(ctx context.Context, filter ProblemFilter) (list Problem
 		list.Problems, list.Next = cut(s.Problems(store.ProblemFilter{
 			Agent: agent, Category: filter.Category, Since: filter.Since, Limit: page.Limit + 1, Offset: page.Offset,
 		}), page)
-		for i := range list.Problems {
-			list.Problems[i].Agents = s.AgentsWith(list.Problems[i].ID)
+		agents := s.AgentsWithEach(list.IDs()...)
+		for i, p := range list.Problems {
+			list.Problems[i].Agents = append([]string{}, agents[p.ID]...)
 		}
 		return nil
 	})
 	return list, err
+}
+
+// ExampleTraces lists the trace ids of each problem's examples, on one agent if that is set.
+func (f Fleet) ExampleTraces(ctx context.Context, problems []string, agent string) (traceIDs map[string][]string, err error) {
+	err = f.Read(ctx, func(s store.Scope) error {
+		agent, err := optionalAgent(s, agent)
+		traceIDs = s.ExampleTraces(problems, agent, maxExamples)
+		return err
+	})
+	return traceIDs, err
 }
 
 // ProblemDetail is a problem with its latest incidents and examples.

@@ -106,7 +106,7 @@ func formatMinutes(r *entity.HistoryRow) string {
 }
 
 func setMinutes(r *entity.HistoryRow, value string) (err error) {
-	if value = norm.NFKC.String(value); slices.Contains([]string{"", "na", "none", "null", "unknown"}, fold(value)) {
+	if value = norm.NFKC.String(value); slices.Contains([]string{"", "na", "nan", "none", "null", "unknown"}, fold(value)) {
 		return nil
 	}
 	if _, fraction, found := strings.Cut(value, ","); found && len(fraction) == 3 {

@@ -71,7 +71,7 @@ func checkText(data []byte) error {
 	}
 	for i, line := range bytes.Split(data, []byte("\n")) {
 		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return fmt.Errorf("line %d is not UTF-8 text; save the file as \"CSV UTF-8\"", i+1)
+			return fmt.Errorf("line %d is not UTF-8 text, or holds a NUL; save the file as \"CSV UTF-8\"", i+1)
 		}
 	}
 	return nil

@@ -3,12 +3,12 @@ package insights
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
+	"github.com/culprit/culprit/internal/memory/settle"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -27,12 +27,8 @@ type Fix struct {
 
 // LowerBound is that of the 95% Wilson interval for the share of successes.
 func (f *Fix) LowerBound() float64 {
-	const z = 1.959964
-	n, successes := float64(f.Tried()), float64(f.Successes)
-	if successes == 0 {
-		return 0
-	}
-	return (successes + z*z/2 - z*math.Sqrt(successes*(n-successes)/n+z*z/4)) / (n + z*z)
+	low, _ := settle.Wilson(f.Successes, f.Tried())
+	return low
 }
 
 // Arm is a group of attempts.
@@ -44,7 +40,7 @@ type Arm struct {
 	minutes       []float64
 }
 
-func (a *Arm) settle() {
+func (a *Arm) finish() {
 	if a.Timed = len(a.minutes); a.Timed > 0 {
 		slices.Sort(a.minutes)
 		a.MedianMinutes, a.minutes = (a.minutes[(a.Timed-1)/2]+a.minutes[a.Timed/2])/2, nil
@@ -52,23 +48,25 @@ func (a *Arm) settle() {
 }
 
 type attempt struct {
-	id, problem, agent, fix, advised string
-	outcome                          entity.Outcome
-	minutes                          float64
-	at                               time.Time
+	problem, agent, fix, advised string
+	outcome                      entity.Outcome
+	minutes                      float64
+	at                           time.Time
 }
 
 // replay goes through the attempts in order, and judges each only by those before it.
 func (h *history) replay(s store.Scope) {
-	attempts := store.Rows(s, func(a *attempt) []any {
-		return []any{&a.id, &a.problem, &a.agent, &a.fix, &a.advised, (*string)(&a.outcome), &a.minutes, &a.at}
-	}, `SELECT id, problem, agent, fix, advised, outcome, minutes, at FROM attempts WHERE tenant = $1 AND outcome <> $2`, entity.Unknown)
-	slices.SortFunc(attempts, func(a, b attempt) int { return cmp.Or(a.at.Compare(b.at), cmp.Compare(a.id, b.id)) })
-	keys := map[string]*string{}
+	keys, month := map[string]*string{}, &Month{}
 	keyOf := func(fix string) string { return *entry(keys, fix, func() string { return entity.FixKey(fix) }) }
-	for i := range attempts {
-		a := &attempts[i]
-		p, month, key := h.problem(a.problem), h.month(a.at), keyOf(a.fix)
+	var monthEnd time.Time
+	for a := range store.Each(s, func(a *attempt) []any {
+		return []any{&a.problem, &a.agent, &a.fix, &a.advised, (*string)(&a.outcome), &a.minutes, &a.at}
+	}, `SELECT problem, agent, fix, advised, outcome, minutes, at FROM attempts WHERE tenant = $1 AND outcome <> 'unknown' ORDER BY at, id`) {
+		if h.Coverage.Attempts++; !a.at.Before(monthEnd) {
+			month = h.month(a.at)
+			monthEnd = month.Start.AddDate(0, 1, 0)
+		}
+		p, key := h.problem(a.problem), keyOf(a.fix)
 		// An imported attempt has no record of the advice, so that is worked out.
 		advice, arm := keyOf(a.advised), &h.Unadvised
 		if advice == "" {
@@ -87,9 +85,8 @@ func (h *history) replay(s store.Scope) {
 		p.advice.Add(key, a.agent, a.outcome, a.at)
 		h.count(a, p, month, entry(h.fixes, key, func() Fix { return Fix{Name: a.fix, WorkedOn: map[string]bool{}} }))
 	}
-	h.Coverage.Attempts = len(attempts)
 	for _, arm := range []*Arm{&h.Matched, &h.Differed, &h.Unadvised} {
-		arm.settle()
+		arm.finish()
 	}
 }
 

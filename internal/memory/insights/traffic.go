@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/entity"
@@ -104,10 +103,9 @@ func Trends(s store.Scope, w Window, agent string, problems ...string) map[strin
 	if len(problems) == 0 {
 		return trends
 	}
-	filter, args := onAgent(agent, w.First)
-	var list []string
+	filter, args := onAgent(agent, w.First, problems)
 	for _, problem := range problems {
-		list, args, trends[problem] = append(list, "$"+strconv.Itoa(len(args)+2)), append(args, problem), make([]int, w.Days)
+		trends[problem] = make([]int, w.Days)
 	}
 	type cell struct {
 		problem string
@@ -115,7 +113,7 @@ func Trends(s store.Scope, w Window, agent string, problems ...string) map[strin
 		runs    int
 	}
 	for _, c := range store.Rows(s, func(c *cell) []any { return []any{&c.problem, &c.day, &c.runs} },
-		`SELECT problem, day, runs FROM run_counts WHERE tenant = $1 AND day >= $2`+filter+` AND problem IN (`+strings.Join(list, ", ")+`)`, args...) {
+		`SELECT problem, day, runs FROM run_counts WHERE tenant = $1 AND day >= $2`+filter+` AND problem <> '' AND problem `+s.In(3), args...) {
 		trends[c.problem][w.index(c.day)] += c.runs
 	}
 	return trends
@@ -136,9 +134,10 @@ type Failing struct {
 
 // FailingNow lists the problems with the most runs since yesterday, and then with the most in the window.
 func FailingNow(s store.Scope, w Window, limit int) []Failing {
+	// Grouped by the bare column, SQLite would read all days through the index that is in that order.
 	failing := store.Rows(s, func(f *Failing) []any { return []any{&f.ID, &f.Lately, &f.InWindow} },
-		`SELECT problem, SUM(CASE WHEN day >= $3 THEN runs ELSE 0 END) AS lately, SUM(runs) AS total FROM run_counts
-		WHERE tenant = $1 AND day >= $2 AND problem <> '' GROUP BY problem ORDER BY lately DESC, total DESC, problem LIMIT $4`,
+		`SELECT problem || '' AS id, SUM(CASE WHEN day >= $3 THEN runs ELSE 0 END) AS lately, SUM(runs) AS total FROM run_counts
+		WHERE tenant = $1 AND day >= $2 AND problem <> '' GROUP BY id ORDER BY lately DESC, total DESC, id LIMIT $4`,
 		w.First, w.Day(w.Days-2), limit)
 	var ids []string
 	for _, f := range failing {
@@ -163,6 +162,6 @@ func FailingNow(s store.Scope, w Window, limit int) []Failing {
 
 // HasSynthetic reports whether any incident was generated.
 func HasSynthetic(s store.Scope) bool {
-	_, found := store.Row(s, store.Value[string], `SELECT id FROM incidents WHERE tenant = $1 AND source = $2 LIMIT 1`, entity.Synthetic)
+	_, found := store.Row(s, store.Value[string], `SELECT id FROM incidents WHERE tenant = $1 AND source = 'synthetic' LIMIT 1`)
 	return found
 }

@@ -30,16 +30,18 @@ const (
 type Index struct {
 	db     *store.DB
 	client *llm.Client
-	least  float64
 
 	mu sync.RWMutex
+	// least is 0 until the model has been measured.
+	least float64
 	// byProblem holds vectors of length 1.
 	byProblem map[store.Ref][]float32
 	// checksum is that of the stored problems when byProblem was last complete.
 	checksum int64
 }
 
-// New returns an index that finds problems from the least similarity up. With a nil client it finds nothing.
+// New returns an index that finds problems from the least similarity up, or with 0 from one that suits the model.
+// With a nil client it finds nothing.
 func New(db *store.DB, client *llm.Client, least float64) *Index {
 	return &Index{db: db, client: client, least: least, byProblem: map[store.Ref][]float32{}}
 }
@@ -110,6 +112,9 @@ func (x *Index) NearWording(ctx context.Context, tenant string, p entity.Problem
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
+	if err := x.calibrate(ctx); err != nil {
+		return nil, err
+	}
 	embedded, err := x.embed(ctx, []entity.Problem{p})
 	if err != nil {
 		return nil, err
@@ -120,8 +125,14 @@ func (x *Index) NearWording(ctx context.Context, tenant string, p entity.Problem
 func (x *Index) embed(ctx context.Context, problems []entity.Problem) ([][]float32, error) {
 	var texts []string
 	for _, p := range problems {
-		texts = append(texts, secret.Cap(strings.TrimSpace(strings.ReplaceAll(p.Category+" "+p.Wording, "_", " ")), maxEmbeddedBytes))
+		// Most problems are tool errors, and saying so only makes them all alike.
+		words := strings.TrimPrefix(p.Category, "tool_error") + " " + p.Wording
+		texts = append(texts, secret.Cap(strings.TrimSpace(strings.ReplaceAll(words, "_", " ")), maxEmbeddedBytes))
 	}
+	return x.vectors(ctx, texts)
+}
+
+func (x *Index) vectors(ctx context.Context, texts []string) ([][]float32, error) {
 	embedded, _, err := x.client.Embed(ctx, texts)
 	for _, vector := range embedded {
 		if length := float32(math.Sqrt(dot(vector, vector))); length > 0 {
@@ -135,6 +146,9 @@ func (x *Index) embed(ctx context.Context, problems []entity.Problem) ([][]float
 
 // Update loads the embeddings that are stored, and has the model make the rest. Calls must not overlap.
 func (x *Index) Update(ctx context.Context) error {
+	if err := x.calibrate(ctx); err != nil {
+		return err
+	}
 	var all, missing []store.Ref
 	var problems []entity.Problem
 	var checksum int64

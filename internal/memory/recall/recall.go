@@ -21,8 +21,8 @@ const (
 	MinSimilarity = 0.5
 	// halfLife is the age at which an incident ranks half as high.
 	halfLife = 90 * 24 * time.Hour
-	// maxHits is how many matches each search passes on, to be compared exactly.
-	maxHits = 50
+	// maxHits is how many matches each search passes on, to be compared exactly. The fleet's keeps the closest maxRelated.
+	maxHits, maxRelated = 500, 50
 )
 
 // Match says why an incident was recalled.
@@ -76,24 +76,31 @@ type Search struct {
 	terms     Terms
 	byMeaning bool
 	related   map[string]closeness
+	// isWhole is set if related lacks no match by words, so that an agent's own search could find no other.
+	isWhole   bool
 	incidents []entity.Incident
+	// attempts holds those read so far, by incident.
+	attempts map[string][]entity.Attempt
 }
 
 // NewSearch searches the fleet. The problem need not be stored. Meanings holds the similarities of the problems
 // whose embeddings are close to its own, and is nil without embeddings.
 func NewSearch(scope store.Scope, problem entity.Problem, meanings map[string]float64) *Search {
 	s := &Search{scope: scope, problem: problem, terms: TermsOf(problem.Category, problem.Wording), byMeaning: meanings != nil}
-	s.related = s.byWords(store.Search{WithOutcome: true, Limit: maxHits})
+	s.attempts = map[string][]entity.Attempt{}
+	s.related, s.isWhole = s.byWords(store.Search{WithOutcome: true})
 	s.addMeanings(s.related, meanings)
 	s.related[problem.ID] = closeness{SameProblem, 1}
-	s.incidents = scope.WithOutcomes(slices.Sorted(maps.Keys(s.related)), "", MaxSimilar+1)
+	closest := slices.SortedFunc(maps.Keys(s.related), func(a, b string) int {
+		return cmp.Or(cmp.Compare(s.related[b].similarity, s.related[a].similarity), cmp.Compare(a, b))
+	})
+	s.incidents = scope.WithOutcomes(append(closest[:min(len(closest), maxRelated)], problem.ID), "", MaxSimilar+1)
 	return s
 }
 
 // Neighbours lists the problems that may draw on this one's attempts.
 func (s *Search) Neighbours(meanings map[string]float64) []string {
-	const most = 500
-	related := s.byWords(store.Search{Limit: most})
+	related, _ := s.byWords(store.Search{})
 	s.addMeanings(related, meanings)
 	return slices.Sorted(maps.Keys(related))
 }
@@ -101,17 +108,18 @@ func (s *Search) Neighbours(meanings map[string]float64) []string {
 // isOpaque reports whether nothing is known of the failure but the kind of step, which relates it to no other.
 func isOpaque(p entity.Problem) bool { return p.Category == rank.Unexplained }
 
-func (s *Search) byWords(search store.Search) map[string]closeness {
-	related := map[string]closeness{}
+func (s *Search) byWords(search store.Search) (related map[string]closeness, isWhole bool) {
+	related, search.Limit = map[string]closeness{}, maxHits
 	if search.Symptoms, search.Words = s.terms.Symptoms(), s.terms.Words(); len(search.Words) == 0 || isOpaque(s.problem) {
-		return related
+		return related, true
 	}
-	for _, hit := range s.scope.Search(search) {
+	hits := s.scope.Search(search)
+	for _, hit := range hits {
 		if similarity := s.terms.Similarity(strings.Fields(hit.Terms)); similarity >= MinSimilarity && hit.Problem != s.problem.ID {
 			related[hit.Problem] = closeness{ByWords, similarity}
 		}
 	}
-	return related
+	return related, len(hits) < maxHits
 }
 
 // addMeanings does not ask for a shared symptom of a description that names none, as its words may be any.
@@ -130,8 +138,10 @@ func (s *Search) For(agent string, now time.Time) Result {
 	result := Result{Searched: Searched{Wording: s.problem.Wording, Symptoms: s.terms.SymptomNames(), ByMeaning: s.byMeaning}}
 	related, incidents := s.related, s.incidents
 	if agent != entity.AnyAgent {
-		related = s.byWords(store.Search{Agent: agent, Limit: maxHits})
-		maps.Copy(related, s.related)
+		if !s.isWhole {
+			related, _ = s.byWords(store.Search{Agent: agent})
+			maps.Copy(related, s.related)
+		}
 		incidents = append(s.scope.WithOutcomes(slices.Sorted(maps.Keys(related)), agent, MaxSimilar+1), incidents...)
 		own, _ := s.scope.LatestIncident(s.problem.ID, agent)
 		result.Incident = own.ID
@@ -149,16 +159,35 @@ func (s *Search) For(agent string, now time.Time) Result {
 	delete(others, s.problem.ID)
 	result.Similar, result.Searched.Related = choose(candidates, now), len(others)
 
-	ids, problems := []string{result.Incident}, []string{}
+	ids := []string{result.Incident}
 	for _, similar := range result.Similar {
-		ids, problems = append(ids, similar.ID), append(problems, similar.Problem)
+		ids = append(ids, similar.ID)
+	}
+	result.Attempts = s.attemptsOn(ids)
+	return result
+}
+
+func (s *Search) attemptsOn(incidents []string) (attempts []entity.Attempt) {
+	unread := slices.DeleteFunc(slices.Clone(incidents), func(id string) bool { return id == "" || s.attempts[id] != nil })
+	for _, a := range s.scope.AttemptsOn(unread...) {
+		s.attempts[a.Incident] = append(s.attempts[a.Incident], a)
+	}
+	for _, id := range incidents {
+		attempts = append(attempts, s.attempts[id]...)
+	}
+	return attempts
+}
+
+// Summarize gives each similar incident its problem's summary.
+func (s *Search) Summarize(similar []Similar) {
+	var problems []string
+	for _, incident := range similar {
+		problems = append(problems, incident.Problem)
 	}
 	found := s.scope.ProblemsByID(problems)
-	for i := range result.Similar {
-		result.Similar[i].Summary = found[result.Similar[i].Problem].Summary
+	for i := range similar {
+		similar[i].Summary = found[similar[i].Problem].Summary
 	}
-	result.Attempts = s.scope.AttemptsOn(ids...)
-	return result
 }
 
 // choose puts this agent's incidents first, and then orders by similarity times recency.

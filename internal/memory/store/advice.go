@@ -38,7 +38,7 @@ func (s Scope) Stale(problem string) (Stale, bool) {
 
 // MarkFresh reports false, and does nothing, if the problem has been marked again or made fresh since it was listed.
 func (s Scope) MarkFresh(stale Stale) bool {
-	return s.exec(`UPDATE problems SET stale = 0, spreads = FALSE WHERE tenant = $1 AND id = $2 AND stale = $3`, stale.ID, stale.Mark) > 0
+	return s.change(`UPDATE problems SET stale = 0, spreads = FALSE WHERE tenant = $1 AND id = $2 AND stale = $3`, stale.ID, stale.Mark) > 0
 }
 
 // Advice is what verdicts are told of a problem, by agent id.

@@ -32,6 +32,11 @@ func (s Scope) Attempt(id string) (entity.Attempt, bool) {
 	return Row(s, AttemptFields, selectAttempts+`AND id = $2`, id)
 }
 
+// KnownAttempts returns those of some ids that an attempt has.
+func (s Scope) KnownAttempts(ids []string) []string {
+	return Rows(s, Value[string], `SELECT id FROM attempts WHERE tenant = $1 AND id `+s.In(2), ids)
+}
+
 // AttemptWithKey finds the attempt that was recorded under an idempotency key.
 func (s Scope) AttemptWithKey(key string) (entity.Attempt, bool) {
 	return Row(s, AttemptFields, selectAttempts+`AND idempotency_key = $2 AND idempotency_key <> ''`, key)
@@ -42,8 +47,7 @@ func (s Scope) AttemptsOn(incidents ...string) []entity.Attempt {
 	if len(incidents) == 0 {
 		return nil
 	}
-	list, args := among(incidents)
-	return Rows(s, AttemptFields, selectAttempts+`AND incident IN `+list, args...)
+	return Rows(s, AttemptFields, selectAttempts+`AND incident `+s.In(2), incidents)
 }
 
 // AttemptsAt lists the attempts at a problem, the latest first.

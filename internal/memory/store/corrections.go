@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/entity"
@@ -38,7 +37,7 @@ func (s Scope) EraseConversation(conversation string, at time.Time) int {
 
 func (s Scope) erase(column, subject string, at time.Time) (rows int) {
 	for _, table := range []string{"runs", "examples", "corrections"} {
-		rows += s.exec(`DELETE FROM `+table+` WHERE tenant = $1 AND `+column+` = $2 AND `+column+` <> ''`, subject)
+		rows += s.change(`DELETE FROM `+table+` WHERE tenant = $1 AND `+column+` = $2 AND `+column+` <> ''`, subject)
 	}
 	s.eraseDerived(column, subject)
 	s.exec(upsert("erasures", "subject, at"), subject, at)
@@ -54,14 +53,8 @@ func (s Scope) ForgetQuotes(conversation string) {
 // Erased finds those of some trace ids and conversation keys that were erased lately.
 func (s Scope) Erased(subjects []string) map[string]bool {
 	erased := map[string]bool{}
-	if _, some := Row(s, Value[string], `SELECT subject FROM erasures WHERE tenant = $1 LIMIT 1`); !some {
-		return erased
-	}
-	for chunk := range slices.Chunk(subjects, maxInList) {
-		list, args := among(chunk)
-		for _, subject := range Rows(s, Value[string], `SELECT subject FROM erasures WHERE tenant = $1 AND subject IN `+list, args...) {
-			erased[subject] = true
-		}
+	for _, subject := range Rows(s, Value[string], `SELECT subject FROM erasures WHERE tenant = $1 AND subject `+s.In(2), subjects) {
+		erased[subject] = true
 	}
 	return erased
 }

@@ -18,6 +18,7 @@ import (
 type DB struct {
 	dialect        *dialect
 	reader, writer *sql.DB
+	reading        session
 	migrated       atomic.Bool
 	migrating      chan struct{}
 }
@@ -32,6 +33,7 @@ func Open(database string) (*DB, error) {
 	if db.reader, db.writer, err = db.dialect.open(database); err != nil {
 		return nil, err
 	}
+	db.reading = db.dialect.session(db.reader, nil)
 	return db, nil
 }
 
@@ -43,7 +45,7 @@ func (db *DB) Read(ctx context.Context, work func(*Tx) error) error {
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
-	tx := &Tx{ctx: ctx, dialect: db.dialect, on: db.reader}
+	tx := &Tx{ctx: ctx, dialect: db.dialect, on: db.reading}
 	return tx.result(work(tx))
 }
 
@@ -53,20 +55,25 @@ func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
-	transaction, err := db.writer.BeginTx(ctx, &sql.TxOptions{Isolation: db.dialect.isolation})
+	conn, err := db.writer.Conn(ctx)
+	if err != nil {
+		return unavailable(err)
+	}
+	defer conn.Close()
+	transaction, err := conn.BeginTx(ctx, &sql.TxOptions{Isolation: db.dialect.isolation})
 	if err != nil {
 		return unavailable(err)
 	}
 	defer transaction.Rollback() //nolint:errcheck // It fails after every commit.
-	tx := &Tx{ctx: ctx, dialect: db.dialect, on: transaction}
-	if db.dialect.prepares {
-		tx.on = &preparing{tx: transaction, statements: map[string]*sql.Stmt{}}
-	}
+	tx := &Tx{ctx: ctx, dialect: db.dialect, on: db.dialect.session(transaction, conn)}
 	if db.dialect.takeTurn != "" {
-		tx.exec(db.dialect.takeTurn)
+		tx.change(db.dialect.takeTurn)
 	}
 	if err := tx.result(work(tx)); err != nil {
 		return err
+	}
+	if err := tx.on.flush(ctx); err != nil {
+		return unavailable(err)
 	}
 	return unavailable(transaction.Commit())
 }
@@ -74,7 +81,7 @@ func (db *DB) Write(ctx context.Context, work func(*Tx) error) error {
 // Ping returns nil if the database answers.
 func (db *DB) Ping(ctx context.Context) error {
 	return db.Read(ctx, func(tx *Tx) error {
-		tx.exec(`SELECT latest FROM advice_sequence`)
+		collect(tx, Value[int64], `SELECT latest FROM advice_sequence`)
 		return nil
 	})
 }

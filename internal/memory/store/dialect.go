@@ -18,11 +18,13 @@ import (
 
 // dialect is all that differs between the two databases.
 type dialect struct {
-	name  string
-	goose goose.Dialect
-	open  func(database string) (reader, writer *sql.DB, err error)
-	// prepares is set when the driver does not cache statements by itself.
-	prepares bool
+	name    string
+	goose   goose.Dialect
+	open    func(database string) (reader, writer *sql.DB, err error)
+	session func(on runner, conn *sql.Conn) session
+	// in is the condition that a column is in the list that is a numbered argument, and list makes that argument.
+	in   string
+	list func([]string) any
 	// takeTurn makes other writers wait until the transaction ends.
 	takeTurn  string
 	isolation sql.IsolationLevel
@@ -33,13 +35,17 @@ type dialect struct {
 }
 
 var sqliteDialect = dialect{
-	name: "sqlite", goose: goose.DialectSQLite3, open: openSQLite, prepares: true,
+	name: "sqlite", goose: goose.DialectSQLite3, open: openSQLite,
+	session: func(on runner, _ *sql.Conn) session { return &compiling{on: on} },
+	in:      `IN (SELECT value FROM json_each($%d))`, list: func(values []string) any { return asJSON{values}.encode() },
 	scrub:   `PRAGMA wal_checkpoint(TRUNCATE)`,
 	matches: `problem_search MATCH $2`, byRank: `bm25(problem_search)`, and: " AND ", or: " OR ",
 }
 
 var postgresDialect = dialect{
 	name: "postgres", goose: goose.DialectPostgres, open: openPostgres,
+	session: func(on runner, conn *sql.Conn) session { return &batching{on: on, conn: conn} },
+	in:      `= ANY($%d)`, list: func(values []string) any { return values },
 	// The timeout ends the turn of a Collector that was cut off, which the server would otherwise wait hours for.
 	takeTurn: `SELECT set_config('idle_in_transaction_session_timeout', '1min', TRUE), pg_advisory_xact_lock(hashtext('culprit ' || current_schema()))`,
 	// At a stricter level, which a server may default to, a writer would not see what was written while it waited.

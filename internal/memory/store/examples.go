@@ -31,6 +31,18 @@ func (s Scope) Examples(problem, agent string, limit int) []entity.Example {
 		ORDER BY at DESC, trace_id LIMIT $4`, problem, agent, limit)
 }
 
+// ExampleTraces lists the trace ids of some problems' latest examples, on one agent if that is set.
+func (s Scope) ExampleTraces(problems []string, agent string, each int) map[string][]string {
+	traceIDs := map[string][]string{}
+	for _, row := range Rows(s, func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT problem, trace_id FROM examples
+		WHERE tenant = $1 AND problem `+s.In(2)+` AND ($3 = '' OR agent = $3) ORDER BY at DESC, trace_id`, problems, agent) {
+		if len(traceIDs[row[0]]) < each {
+			traceIDs[row[0]] = append(traceIDs[row[0]], row[1])
+		}
+	}
+	return traceIDs
+}
+
 // KeptFor lists an incident's examples, the oldest first.
 func (s Scope) KeptFor(incident string) []entity.Kept {
 	return Rows(s, func(k *entity.Kept) []any { return []any{&k.TraceID, &k.Time} },

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"slices"
-
 	"github.com/culprit/culprit/internal/memory/entity"
 )
 
@@ -24,6 +22,11 @@ func (s Scope) PutIncident(i *entity.Incident) { s.exec(putIncident, IncidentFie
 // Incident finds an incident by its id.
 func (s Scope) Incident(id string) (entity.Incident, bool) {
 	return Row(s, IncidentFields, selectIncidents+`AND id = $2`, id)
+}
+
+// IncidentsByID finds those of the incidents that are stored.
+func (s Scope) IncidentsByID(ids []string) []entity.Incident {
+	return Rows(s, IncidentFields, selectIncidents+`AND id `+s.In(2), ids)
 }
 
 // LatestIncident is the current episode of a problem on an agent.
@@ -48,14 +51,14 @@ func (s Scope) AllIncidents() []entity.Incident {
 
 // WithOutcomes lists, for each of the problems, the latest few incidents on which something was tried with a known
 // outcome. If agent is set, it lists only that agent's.
-func (s Scope) WithOutcomes(problems []string, agent string, each int) (incidents []entity.Incident) {
-	for chunk := range slices.Chunk(problems, maxInList) {
-		list, args := among(chunk, agent, each)
-		incidents = append(incidents, Rows(s, IncidentFields, `SELECT `+IncidentColumns+` FROM (
-			SELECT *, ROW_NUMBER() OVER (PARTITION BY problem ORDER BY outcome_at DESC, id) AS place FROM incidents
-			WHERE tenant = $1 AND problem IN `+list+` AND outcome_at > 0 AND ($2 = '' OR agent = $2)) AS ranked WHERE place <= $3`, args...)...)
+func (s Scope) WithOutcomes(problems []string, agent string, each int) []entity.Incident {
+	args, onAgent := []any{problems, each}, ""
+	if agent != "" {
+		args, onAgent = append(args, agent), " AND agent = $4"
 	}
-	return incidents
+	return Rows(s, IncidentFields, `SELECT `+IncidentColumns+` FROM (
+		SELECT *, ROW_NUMBER() OVER (PARTITION BY problem ORDER BY outcome_at DESC, id) AS place FROM incidents
+		WHERE tenant = $1 AND problem `+s.In(2)+` AND outcome_at > 0`+onAgent+`) AS ranked WHERE place <= $3`, args...)
 }
 
 // EventColumns are the columns that EventFields scans.
@@ -69,9 +72,4 @@ func EventFields(e *entity.Event) []any {
 // AddEvent appends to the log of events.
 func (s Scope) AddEvent(e entity.Event) {
 	s.exec(`INSERT INTO events (tenant, `+EventColumns+`) VALUES (`+placeholders(1, 9)+`)`, EventFields(&e)...)
-}
-
-// Events lists the latest events of a kind.
-func (s Scope) Events(kind entity.EventKind, limit int) []entity.Event {
-	return Rows(s, EventFields, `SELECT `+EventColumns+` FROM events WHERE tenant = $1 AND kind = $2 ORDER BY at DESC LIMIT $3`, kind, limit)
 }

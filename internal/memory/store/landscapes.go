@@ -41,10 +41,9 @@ func (tx *Tx) KeyedRuns(encoding string) []KeyedRun {
 		WHERE k.encoding = $1 ORDER BY k.tenant, k.service, k.task, k.trace_id`, encoding)
 }
 
-// Records returns the keys of runs. There must be at least one.
+// Records returns the keys of runs.
 func (s Scope) Records(traceIDs []string) []keys.Run {
-	list, args := among(traceIDs)
-	return Rows(s, func(r *keys.Run) []any { return []any{asJSON{r}} }, `SELECT record FROM run_keys WHERE tenant = $1 AND trace_id IN `+list, args...)
+	return Rows(s, func(r *keys.Run) []any { return []any{asJSON{r}} }, `SELECT record FROM run_keys WHERE tenant = $1 AND trace_id `+s.In(2), traceIDs)
 }
 
 // TrimRunKeys keeps the newest runs of each task, and of those the newest that fit in a number of steps.

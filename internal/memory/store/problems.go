@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -27,16 +26,14 @@ func (s Scope) Problem(id string) (entity.Problem, bool) {
 // ProblemsByID finds problems, without their agents.
 func (s Scope) ProblemsByID(ids []string) map[string]entity.Problem {
 	found := map[string]entity.Problem{}
-	for chunk := range slices.Chunk(ids, maxInList) {
-		list, args := among(chunk)
-		for _, p := range Rows(s, problemFields, `SELECT `+problemColumns+` FROM problems WHERE tenant = $1 AND id IN `+list, args...) {
-			found[p.ID] = p
-		}
+	if len(ids) == 0 {
+		return found
+	}
+	for _, p := range Rows(s, problemFields, `SELECT `+problemColumns+` FROM problems WHERE tenant = $1 AND id `+s.In(2), ids) {
+		found[p.ID] = p
 	}
 	return found
 }
-
-const maxInList = 500
 
 // ProblemFilter selects a page of problems. Empty fields select all.
 type ProblemFilter struct {
@@ -55,18 +52,27 @@ func (s Scope) Problems(f ProblemFilter) []entity.Problem {
 
 // AgentsWith lists the agents that have had a problem, the latest first.
 func (s Scope) AgentsWith(problem string) []string {
+	return append([]string{}, s.AgentsWithEach(problem)[problem]...)
+}
+
+// AgentsWithEach is AgentsWith for several problems.
+func (s Scope) AgentsWithEach(problems ...string) map[string][]string {
+	agents := map[string][]string{}
 	// Grouped by the bare column, SQLite would read the whole tenant through the index that is in that order.
-	return Rows(s, Value[string], `SELECT agent || '' AS who FROM incidents WHERE tenant = $1 AND problem = $2
-		GROUP BY who ORDER BY MAX(last_seen) DESC, who`, problem)
+	for _, row := range Rows(s, func(r *[2]string) []any { return []any{&r[0], &r[1]} }, `SELECT problem, agent || '' AS who FROM incidents
+		WHERE tenant = $1 AND problem `+s.In(2)+` GROUP BY problem, who ORDER BY MAX(last_seen) DESC, who`, problems) {
+		agents[row[0]] = append(agents[row[0]], row[1])
+	}
+	return agents
 }
 
 // DropIfEmpty deletes an incident from traffic that has neither runs nor attempts, and its problem if it was the last.
 func (s Scope) DropIfEmpty(incident *entity.Incident) {
-	if s.exec(`DELETE FROM incidents WHERE tenant = $1 AND id = $2 AND runs = 0 AND source = $3
+	if s.change(`DELETE FROM incidents WHERE tenant = $1 AND id = $2 AND runs = 0 AND source = $3
 		AND NOT EXISTS (SELECT 1 FROM attempts WHERE tenant = $1 AND incident = $2)`, incident.ID, entity.FromTraffic) == 0 {
 		return
 	}
-	if s.exec(`DELETE FROM problems WHERE tenant = $1 AND id = $2 AND muted_until = 0
+	if s.change(`DELETE FROM problems WHERE tenant = $1 AND id = $2 AND muted_until = 0
 		AND NOT EXISTS (SELECT 1 FROM incidents WHERE tenant = $1 AND problem = $2)`, incident.Problem) == 0 {
 		return
 	}

@@ -31,8 +31,7 @@ func (s Scope) Run(traceID string) (entity.Run, bool) {
 
 // Runs finds those of the runs that are stored.
 func (s Scope) Runs(traceIDs []string) []entity.Run {
-	list, args := among(traceIDs)
-	return Rows(s, runFields, selectRuns+`AND trace_id IN `+list, args...)
+	return Rows(s, runFields, selectRuns+`AND trace_id `+s.In(2), traceIDs)
 }
 
 // RunsWith lists the latest runs that had a problem.
@@ -87,8 +86,8 @@ func (tx *Tx) Expire(runsBefore, diagnosesBefore time.Time, limit int) (more boo
 	tx.exec(`DELETE FROM erasures WHERE at < $1`, diagnosesBefore)
 	tx.expireDerived(runsBefore, diagnosesBefore)
 	return limit == max(
-		tx.exec(`DELETE FROM runs`+some+`runs WHERE received < $1 LIMIT $2)`, runsBefore, limit),
-		tx.exec(`DELETE FROM examples`+some+`examples WHERE received < $1 LIMIT $2)`, runsBefore, limit),
-		tx.exec(`UPDATE runs SET diagnosis = ''`+some+`runs WHERE diagnosis <> '' AND received < $1 LIMIT $2)`, diagnosesBefore, limit),
+		tx.change(`DELETE FROM runs`+some+`runs WHERE received < $1 LIMIT $2)`, runsBefore, limit),
+		tx.change(`DELETE FROM examples`+some+`examples WHERE received < $1 LIMIT $2)`, runsBefore, limit),
+		tx.change(`UPDATE runs SET diagnosis = ''`+some+`runs WHERE diagnosis <> '' AND received < $1 LIMIT $2)`, diagnosesBefore, limit),
 	)
 }

@@ -3,8 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"encoding/json"
+	"fmt"
+	"iter"
 	"reflect"
 	"strconv"
 	"strings"
@@ -15,13 +16,8 @@ import (
 type Tx struct {
 	ctx     context.Context
 	dialect *dialect
-	on      executor
+	on      session
 	err     error
-}
-
-type executor interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
 // Scope is one tenant's part of the database. In its statements $1 is the tenant, and arguments begin at $2.
@@ -39,6 +35,15 @@ func Rows[T any](s Scope, fields func(*T) []any, query string, args ...any) []T 
 	return collect(s.tx, fields, query, append([]any{s.tenant}, args...)...)
 }
 
+// Each is Rows for a long list. A row is good until the next, and the loop must run no statement.
+func Each[T any](s Scope, fields func(*T) []any, query string, args ...any) iter.Seq[*T] {
+	return each(s.tx, fields, query, append([]any{s.tenant}, args...)...)
+}
+
+// In follows a column in a condition, and asks for its value to be in the []string that is argument n.
+// One argument serves for a list of any length, so no limit on variables is met and each statement is compiled once.
+func (s Scope) In(n int) string { return fmt.Sprintf(s.tx.dialect.in, n) }
+
 // Row is Rows for at most one row.
 func Row[T any](s Scope, fields func(*T) []any, query string, args ...any) (row T, found bool) {
 	if rows := Rows(s, fields, query, args...); len(rows) > 0 {
@@ -50,8 +55,10 @@ func Row[T any](s Scope, fields func(*T) []any, query string, args ...any) (row 
 // Value is the fields of a row that has one column.
 func Value[T any](v *T) []any { return []any{v} }
 
-func (s Scope) exec(query string, args ...any) int {
-	return s.tx.exec(query, append([]any{s.tenant}, args...)...)
+func (s Scope) exec(query string, args ...any) { s.tx.exec(query, append([]any{s.tenant}, args...)...) }
+
+func (s Scope) change(query string, args ...any) int {
+	return s.tx.change(query, append([]any{s.tenant}, args...)...)
 }
 
 func (tx *Tx) result(err error) error {
@@ -61,58 +68,74 @@ func (tx *Tx) result(err error) error {
 	return err
 }
 
-// exec returns the number of rows that were changed.
-func (tx *Tx) exec(query string, args ...any) int {
-	if tx.err != nil {
-		return 0
+// exec may put a statement off until the next one whose result is needed.
+func (tx *Tx) exec(query string, args ...any) {
+	if tx.err == nil {
+		tx.err = tx.on.exec(tx.ctx, query, tx.toColumns(args))
 	}
-	var result sql.Result
-	if result, tx.err = tx.on.ExecContext(tx.ctx, query, toColumns(args)...); tx.err != nil {
-		return 0
+}
+
+// change is exec at once. It returns the number of rows that were changed.
+func (tx *Tx) change(query string, args ...any) (rows int) {
+	if tx.err == nil {
+		rows, tx.err = tx.on.change(tx.ctx, query, tx.toColumns(args))
 	}
-	changed, _ := result.RowsAffected() // Both drivers know it.
-	return int(changed)
+	return rows
 }
 
 func collect[T any](tx *Tx, fields func(*T) []any, query string, args ...any) []T {
 	all := []T{}
-	if tx.err != nil {
-		return all
+	for row := range each(tx, fields, query, args...) {
+		all = append(all, *row)
 	}
-	var rows *sql.Rows
-	if rows, tx.err = tx.on.QueryContext(tx.ctx, query, toColumns(args)...); tx.err != nil {
-		return all
-	}
-	defer rows.Close()
-	var row, zero T
-	targets := fields(&row)
-	for i, target := range targets {
-		if t, isTime := target.(*time.Time); isTime {
-			targets[i] = millis{t}
-		}
-	}
-	for rows.Next() {
-		if tx.err = rows.Scan(targets...); tx.err != nil {
-			return all
-		}
-		all, row = append(all, row), zero
-	}
-	tx.err = rows.Err()
 	return all
 }
 
+func each[T any](tx *Tx, fields func(*T) []any, query string, args ...any) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		if tx.err != nil {
+			return
+		}
+		var rows *sql.Rows
+		if rows, tx.err = tx.on.query(tx.ctx, query, tx.toColumns(args)); tx.err != nil {
+			return
+		}
+		defer rows.Close()
+		var row, zero T
+		targets := fields(&row)
+		for i, target := range targets {
+			if t, isTime := target.(*time.Time); isTime {
+				targets[i] = millis{t}
+			}
+		}
+		for ; rows.Next(); row = zero {
+			if tx.err = rows.Scan(targets...); tx.err != nil || !yield(&row) {
+				return
+			}
+		}
+		tx.err = rows.Err()
+	}
+}
+
 // toColumns lets the pointers that a row is scanned into also serve to write it.
-func toColumns(args []any) []any {
+func (tx *Tx) toColumns(args []any) []any {
 	for i, arg := range args {
 		switch value := reflect.Indirect(reflect.ValueOf(arg)); {
 		case value.Kind() == reflect.String:
-			// PostgreSQL refuses what this removes.
-			args[i] = strings.ToValidUTF8(strings.ReplaceAll(value.String(), "\x00", ""), "")
+			args[i] = storable(value.String())
 		case value.Type() == reflect.TypeFor[time.Time]():
 			args[i] = int64(0)
 			if t := value.Interface().(time.Time); !t.IsZero() {
 				args[i] = t.UnixMilli()
 			}
+		case value.Type() == reflect.TypeFor[[]string]():
+			list := make([]string, value.Len())
+			for j := range list {
+				list[j] = storable(value.Index(j).String())
+			}
+			args[i] = tx.dialect.list(list)
+		case value.Type() == reflect.TypeFor[asJSON]():
+			args[i] = value.Interface().(asJSON).encode()
 		default:
 			args[i] = value.Interface()
 		}
@@ -120,15 +143,22 @@ func toColumns(args []any) []any {
 	return args
 }
 
+// storable removes what PostgreSQL refuses in text.
+func storable(text string) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
+}
+
 type millis struct{ to *time.Time }
 
 func (m millis) Scan(column any) error {
-	var n sql.NullInt64
-	err := n.Scan(column)
-	if n.Int64 != 0 {
-		*m.to = time.UnixMilli(n.Int64).UTC()
+	n, isNumber := column.(int64)
+	if !isNumber {
+		return fmt.Errorf("a time cannot be a %T", column)
 	}
-	return err
+	if n != 0 {
+		*m.to = time.UnixMilli(n).UTC()
+	}
+	return nil
 }
 
 // asJSON is a column of JSON text, in which the empty string stands for null.
@@ -146,15 +176,15 @@ func (j asJSON) Scan(column any) error {
 	return json.Unmarshal([]byte(text.String), j.value)
 }
 
-func (j asJSON) Value() (driver.Value, error) {
+func (j asJSON) encode() string {
 	if raw, isRaw := j.value.(*json.RawMessage); isRaw {
-		return string(*raw), nil
+		return string(*raw)
 	}
-	encoded, err := json.Marshal(j.value)
+	encoded, _ := json.Marshal(j.value) // No stored type can fail.
 	if string(encoded) == "null" {
-		return "", err
+		return ""
 	}
-	return string(encoded), err
+	return string(encoded)
 }
 
 // placeholders reads like "$2, $3, $4".
@@ -166,15 +196,6 @@ func placeholders(first, count int) string {
 	return strings.Join(list, ", ")
 }
 
-// among returns the list for an IN, and args with the values added. There must be at least one value.
-func among(values []string, args ...any) (list string, all []any) {
-	list = "(" + placeholders(len(args)+2, len(values)) + ")"
-	for _, value := range values {
-		args = append(args, value)
-	}
-	return list, args
-}
-
 // upsert is the statement that writes a whole row. The table's key is the tenant and the first column.
 func upsert(table, columns string) string {
 	names := strings.Split(columns, ", ")
@@ -184,36 +205,4 @@ func upsert(table, columns string) string {
 	}
 	return "INSERT INTO " + table + " (tenant, " + columns + ") VALUES (" + placeholders(1, len(names)+1) + ")" +
 		" ON CONFLICT (tenant, " + names[0] + ") DO UPDATE SET " + strings.Join(changes, ", ")
-}
-
-// preparing compiles each statement once for its transaction.
-type preparing struct {
-	tx         *sql.Tx
-	statements map[string]*sql.Stmt
-}
-
-func (p *preparing) statement(ctx context.Context, query string) (statement *sql.Stmt, err error) {
-	if statement = p.statements[query]; statement == nil {
-		statement, err = p.tx.PrepareContext(ctx, query)
-		p.statements[query] = statement
-	}
-	return statement, err
-}
-
-// The driver starts a goroutine for each statement that can be cancelled. The transaction still ends with ctx.
-
-func (p *preparing) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	statement, err := p.statement(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.Exec(args...)
-}
-
-func (p *preparing) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, err := p.statement(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.Query(args...)
 }
