@@ -55,10 +55,10 @@ func (j *job) decodeMessage() error {
 }
 
 func (j *job) decodeJSON(data []byte) error {
-	// Unless unknown keys are refused, any JSON passes for an empty request.
-	if batch, err := j.long.unmarshal(data, true); err == nil {
-		j.batch = batch
-		return dropSpansWithoutIDs(batch.Traces)
+	data = j.long.lift(data)
+	defer func() { j.long.restore(j.batch) }()
+	if decodeStrictOTLP(data, &j.batch) {
+		return dropSpansWithoutIDs(j.batch.Traces)
 	}
 	data, err := j.validJSON(data)
 	if err == nil {
@@ -109,10 +109,10 @@ func (j *job) convert(value gjson.Result, spans *builder, wrappers int) bool {
 	var err error
 	switch doc := object(value.Map()); {
 	case doc.has("resourceSpans", "resource_spans", "resourceLogs", "resource_logs") || doc["batches"].IsArray():
-		err = j.decodeLooseOTLP([]byte(value.Raw))
+		err = decodeLooseOTLP([]byte(value.Raw), &j.batch)
 	case doc.has("resourceMetrics", "resource_metrics", "resourceProfiles"):
 	case doc.has("traceID") && doc["spans"].IsArray():
-		spans.addJaegerTrace(doc)
+		spans.addJaegerTrace(doc, j.long)
 	case doc["observations"].IsArray() && doc["trace"].IsObject():
 		spans.addLangfuseTrace(doc["trace"].Map(), doc["observations"])
 	case doc["observations"].IsArray() && (doc.has("projectId", "htmlPath") || isLangfuseObservation(doc["observations"].Get("0").Map())):
@@ -158,6 +158,9 @@ func (j *job) unwrap(doc object, spans *builder, wrappers int) bool {
 func backendError(reply object) error {
 	if message := reply["errors"].Get("0.msg"); message.Exists() && reply["data"].Exists() {
 		return fmt.Errorf("the reply from Jaeger holds an error: %.200q", message.String())
+	}
+	if failure := reply["error"]; failure.Get("httpCode").Exists() {
+		return fmt.Errorf("the reply from Jaeger holds an error: %.200q", failure.Get("message").Str)
 	}
 	if reply["status"].Str == "PARTIAL" && reply.has("trace") {
 		return fmt.Errorf("the reply from Tempo holds only part of the trace: %.200q", reply["message"].Str)

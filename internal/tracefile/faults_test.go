@@ -24,6 +24,7 @@ func TestABadLineIsNamedAndTheRestIsRead(t *testing.T) {
 		with(`"stringValue"`, `"string"`):                                            `unknown kind of value "string"`,
 		`{"a":` + strings.Repeat("[", 100_000):                                       "nested deeper than the limit of 500",
 		`{"data":null,"errors":[{"code":404,"msg":"trace not found"}]}`:              `Jaeger holds an error: "trace not found"`,
+		`{"error":{"httpCode":404,"message":"No traces found"}}`:                     `Jaeger holds an error: "No traces found"`,
 		`{"trace":{},"status":"PARTIAL","message":"too large"}`:                      "only part of the trace",
 		`{"id":"t","projectId":"p","observations":["a"]}`:                            "by id only",
 		`{"trace_id":"1","span_id":"2","start_time":"noon","attributes":{}}`:         `"noon" is not a time`,

@@ -8,7 +8,7 @@ import (
 )
 
 // addJaegerTrace converts one trace of Jaeger's query API, which is also what its UI downloads.
-func (b *builder) addJaegerTrace(trace object) {
+func (b *builder) addJaegerTrace(trace object, long *longStrings) {
 	processes := trace["processes"].Map()
 	for _, value := range trace["spans"].Array() {
 		record := object(value.Map())
@@ -16,15 +16,15 @@ func (b *builder) addJaegerTrace(trace object) {
 		if !process.IsObject() {
 			process = processes[record["processID"].Str]
 		}
-		span, from, err := jaegerSpan(record)
+		span, from, err := jaegerSpan(record, long)
 		from.resource = process.Raw
 		b.add(span, err, from, func() []attribute {
-			return append([]attribute{{"service.name", process.Get("serviceName")}}, jaegerTags(process.Get("tags"))...)
+			return append([]attribute{{"service.name", process.Get("serviceName")}}, jaegerTags(process.Get("tags"), long)...)
 		})
 	}
 }
 
-func jaegerSpan(record object) (span ptrace.Span, from origin, err error) {
+func jaegerSpan(record object, long *longStrings) (span ptrace.Span, from origin, err error) {
 	var f fields
 	span = ptrace.NewSpan()
 	span.SetName(record["operationName"].Str)
@@ -50,7 +50,7 @@ func jaegerSpan(record object) (span ptrace.Span, from origin, err error) {
 	// Jaeger keeps as tags the fields of OTLP that it has no place for.
 	var attributes []attribute
 	failed := false
-	for _, tag := range jaegerTags(record["tags"]) {
+	for _, tag := range jaegerTags(record["tags"], long) {
 		switch {
 		case tag.key == "span.kind":
 			span.SetKind(spanKinds[enumWord(tag.value)])
@@ -78,7 +78,7 @@ func jaegerSpan(record object) (span ptrace.Span, from origin, err error) {
 	for _, log := range record["logs"].Array() {
 		event := span.Events().AppendEmpty()
 		event.SetTimestamp(f.time(log.Get("timestamp"), time.Microsecond))
-		putAttributes(event.Attributes(), jaegerTags(log.Get("fields")))
+		putAttributes(event.Attributes(), jaegerTags(log.Get("fields"), long))
 		if name, ok := event.Attributes().Get("event"); ok {
 			event.SetName(name.AsString())
 			event.Attributes().Remove("event")
@@ -87,9 +87,10 @@ func jaegerSpan(record object) (span ptrace.Span, from origin, err error) {
 	return span, from, f.err
 }
 
-func jaegerTags(tags gjson.Result) (attributes []attribute) {
+func jaegerTags(tags gjson.Result, long *longStrings) (attributes []attribute) {
 	for _, tag := range tags.Array() {
 		value := tag.Get("value")
+		value.Str = long.redeem(value.Str) // Some tags become fields, where restore does not look.
 		switch kind := tag.Get("type").Str; {
 		case kind == "float64" && value.Type == gjson.Number:
 			value.Raw = "" // Written as 1, it must not become an integer.

@@ -3,14 +3,15 @@ package tracefile
 import (
 	"bytes"
 	"crypto/rand"
+	"regexp"
 	"strconv"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 )
 
-// longStrings keeps the long attribute values of OTLP JSON away from pdata, which takes a string with escapes a byte
-// at a time. They are nearly all of an agent's trace. Each is replaced by a ticket, and put back in what pdata
+// longStrings keeps long attribute values away from the decoders, which take a string with escapes a byte at a time,
+// and more than once. They are nearly all of an agent's trace. Each is replaced by a ticket, and put back in what was
 // decoded, so pdata alone says what is OTLP. It is not safe for concurrent use.
 type longStrings struct {
 	unquoter unquoter
@@ -20,24 +21,39 @@ type longStrings struct {
 
 const longStringBytes = 128
 
+// No input can hold a ticket, since none can know how they begin.
+var ticketPrefix = rand.Text()
+
+// Only in these formats does one key hold attribute values and nothing else.
 var (
-	stringValueKey = []byte(`"stringValue"`)
-	// No input can hold a ticket, since none can know how they begin.
-	ticketPrefix = rand.Text()
+	otlpOpening   = regexp.MustCompile(`^\{\s*("(result|trace)"\s*:\s*\{\s*)?"(resourceSpans|resourceLogs|batches)"\s*:\s*\[`)
+	jaegerOpening = regexp.MustCompile(`^\{\s*("data"\s*:\s*\[\s*\{\s*)?"traceID"\s*:\s*"\w*"\s*,\s*"spans"\s*:\s*\[`)
 )
 
+// valueKey is the key of attribute values in the format that data opens as, or nil.
+func valueKey(data []byte) []byte {
+	const openingBytes = 256
+	switch opening := data[:min(len(data), openingBytes)]; {
+	case otlpOpening.Match(opening):
+		return []byte(`"stringValue"`)
+	case jaegerOpening.Match(opening):
+		return []byte(`"value"`)
+	}
+	return nil
+}
+
 // lift returns the document with tickets for its long values. That is valid until the next call.
-// A string that is not valid stays, for pdata to refuse.
+// A string that is not valid stays, for the decoder to refuse.
 func (l *longStrings) lift(data []byte) []byte {
 	clear(l.lifted)
 	l.rest, l.lifted = l.rest[:0], l.lifted[:0]
-	copied := 0
-	for at := 0; ; {
-		key := bytes.Index(data[at:], stringValueKey)
-		if key < 0 {
+	key, copied := valueKey(data), 0
+	for at := 0; key != nil; {
+		found := bytes.Index(data[at:], key)
+		if found < 0 {
 			break
 		}
-		at += key + len(stringValueKey)
+		at += found + len(key)
 		value := bytes.TrimLeft(data[at:], ": ")
 		if !isLongString(value) {
 			continue
@@ -63,6 +79,15 @@ func isLongString(value []byte) bool {
 	}
 	_, open := skipString(value[:longStringBytes], 1)
 	return open
+}
+
+// redeem returns the value that text is a ticket for, or else text.
+func (l *longStrings) redeem(text string) string {
+	if number, isTicket := strings.CutPrefix(text, ticketPrefix); isTicket {
+		i, _ := strconv.Atoi(number) // We wrote it.
+		return l.lifted[i]
+	}
+	return text
 }
 
 // restore redeems the tickets in what was decoded from the last lift.
@@ -104,9 +129,8 @@ func (l *longStrings) restoreMap(attributes pcommon.Map) {
 }
 
 func (l *longStrings) restoreValue(value pcommon.Value) {
-	if number, isTicket := strings.CutPrefix(value.Str(), ticketPrefix); isTicket {
-		i, _ := strconv.Atoi(number) // We wrote it.
-		value.SetStr(l.lifted[i])
+	if strings.HasPrefix(value.Str(), ticketPrefix) {
+		value.SetStr(l.redeem(value.Str()))
 	} else if value.Type() == pcommon.ValueTypeMap {
 		l.restoreMap(value.Map())
 	} else if value.Type() == pcommon.ValueTypeSlice {

@@ -3,6 +3,7 @@ package tracefile
 import (
 	"fmt"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -68,16 +69,40 @@ func TestLiftingLongStringsChangesNothingThatPdataDecodes(t *testing.T) {
 		traces, tracesErr := new(ptrace.JSONUnmarshaler).UnmarshalTraces(data)
 		logs, logsErr := new(plog.JSONUnmarshaler).UnmarshalLogs(data)
 
-		got, err := long.unmarshal(data, false)
-		require.Equal(t, tracesErr != nil || logsErr != nil, err != nil, "%s", data)
-		if err != nil {
+		var got Batch
+		var gotErr, gotLogsErr error
+		rest := long.lift(data)
+		got.Traces, gotErr = new(ptrace.JSONUnmarshaler).UnmarshalTraces(rest)
+		got.Logs, gotLogsErr = new(plog.JSONUnmarshaler).UnmarshalLogs(rest)
+		require.Equal(t, tracesErr != nil || logsErr != nil, gotErr != nil || gotLogsErr != nil, "%s", data)
+		if gotErr != nil || gotLogsErr != nil {
 			refused++
 			continue
 		}
+		long.restore(got)
 		lifted += len(long.lifted)
 		require.Equal(t, must(new(ptrace.ProtoMarshaler).MarshalTraces(traces)), must(new(ptrace.ProtoMarshaler).MarshalTraces(got.Traces)))
 		require.Equal(t, must(new(plog.ProtoMarshaler).MarshalLogs(logs)), must(new(plog.ProtoMarshaler).MarshalLogs(got.Logs)))
 	}
 	assert.Greater(t, lifted, 2000)
 	assert.Greater(t, refused, 10)
+}
+
+func TestLongValuesArriveInEveryFormat(t *testing.T) {
+	long := strings.Repeat(`a "word" `, 40)
+	quoted := strconv.Quote(long)
+	otlp := strings.Replace(request("a"), `"é \"}\\"`, quoted, 1)
+	for name, text := range map[string]string{
+		"OTLP":      otlp,
+		"Tempo":     `{"trace":` + strings.Replace(otlp, "resourceSpans", "batches", 1) + "}",
+		"Jaeger v3": pretty(`{"result":`+otlp+"}", "  "),
+		"Jaeger": `{"data":[{"traceID":"1","spans":[{"traceID":"1","spanID":"2","startTime":1,"tags":[{"key":"text","value":` + quoted +
+			`},{"key":"otel.status_description","value":` + quoted + `},{"key":"nested","value":{"value":` + quoted + `}}]}]}]}`,
+		"span list": `{"trace_id":"1","span_id":"2","start_time":1,"attributes":{"text":` + quoted + `,"stringValue":` + quoted + `}}`,
+	} {
+		batch, err := DecodeAll("f", strings.NewReader(text))
+		require.NoError(t, err, name)
+		assert.Equal(t, long, spansOf(batch.Traces)[0].Attributes().AsRaw()["text"], name)
+		assert.NotContains(t, string(must(new(ptrace.ProtoMarshaler).MarshalTraces(batch.Traces))), ticketPrefix, name)
+	}
 }

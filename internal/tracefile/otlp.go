@@ -16,39 +16,38 @@ import (
 
 const jsonSpace = " \t\r\n"
 
-// unmarshal decodes an OTLP request. If strict, it refuses unknown keys, and so a request with both signals.
-func (l *longStrings) unmarshal(data []byte, strict bool) (Batch, error) {
-	data = l.lift(data)
-	b := newBatch()
-	traces, err := (&ptrace.JSONUnmarshaler{DisallowUnknownFields: strict}).UnmarshalTraces(data)
-	if err == nil {
-		b.Traces = traces
+// decodeStrictOTLP is the common case in one pass. It refuses unknown keys, or any JSON would pass as an empty request.
+func decodeStrictOTLP(data []byte, into *Batch) bool {
+	if traces, err := (&ptrace.JSONUnmarshaler{DisallowUnknownFields: true}).UnmarshalTraces(data); err == nil {
+		into.Traces = traces
+		return true
 	}
-	if mayHaveLogs := strict == (err != nil); mayHaveLogs {
-		b.Logs, err = (&plog.JSONUnmarshaler{DisallowUnknownFields: strict}).UnmarshalLogs(data)
+	if logs, err := (&plog.JSONUnmarshaler{DisallowUnknownFields: true}).UnmarshalLogs(data); err == nil {
+		into.Logs = logs
+		return true
 	}
-	if err != nil {
-		return Batch{}, err
-	}
-	l.restore(b)
-	return b, nil
+	return false
 }
 
 // decodeLooseOTLP reads valid JSON that is OTLP as Tempo, protobuf's own printers, or older or newer versions write it.
-func (j *job) decodeLooseOTLP(data []byte) error {
+func decodeLooseOTLP(data []byte, into *Batch) error {
 	data, hasIDs, err := normalizeOTLP(data)
 	if err != nil {
 		return err
 	}
-	batch, err := j.long.unmarshal(data, false)
+	traces, err := (&ptrace.JSONUnmarshaler{}).UnmarshalTraces(data)
 	if err != nil {
 		return otlpError(err)
 	}
-	if hasIDs && batch.empty() {
+	logs, err := (&plog.JSONUnmarshaler{}).UnmarshalLogs(data)
+	if err != nil {
+		return otlpError(err)
+	}
+	if hasIDs && (Batch{traces, logs}).empty() {
 		return errors.New("not valid OTLP: the spans are not under scopeSpans and spans")
 	}
-	err = dropSpansWithoutIDs(batch.Traces)
-	batch.moveTo(j.batch)
+	err = dropSpansWithoutIDs(traces)
+	Batch{traces, logs}.moveTo(*into)
 	return err
 }
 
