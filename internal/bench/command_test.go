@@ -4,45 +4,30 @@ package bench
 
 import (
 	"bytes"
-	"encoding/binary"
 	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	ct "github.com/culprit/culprit/internal/collectortest"
 	"github.com/culprit/culprit/internal/run"
 )
 
-// asJSON and asProtobuf add a request to a file, in the two formats of the Collector's file exporter.
-func asJSON(file []byte, traces ptrace.Traces) []byte {
-	line, _ := new(ptrace.JSONMarshaler).MarshalTraces(traces) // It has no way to fail.
-	return append(append(file, line...), '\n')
-}
-
-func asProtobuf(file []byte, traces ptrace.Traces) []byte {
-	message := ct.Marshal(traces)
-	return append(binary.BigEndian.AppendUint32(file, uint32(len(message))), message...)
-}
-
 // culpritDiagnose measures the command on the runs' spans in one uncompressed file, and returns that file's size.
-func culpritDiagnose(t *testing.T, runs [][]ct.Span, add func([]byte, ptrace.Traces) []byte) (measure func(*testing.T) sample, size int) {
-	var content []byte
-	for _, spans := range runs {
-		content = add(content, ct.Batch(spans...))
-	}
-	file := writeFile(t, "runs", content)
+func culpritDiagnose(t *testing.T, runs [][]ct.Span, as format) (measure func(*testing.T) sample, size int) {
+	file := filepath.Join(t.TempDir(), "runs")
+	size = writeRuns(t, file, slices.Values(runs), as)
 	return func(t *testing.T) sample {
 		used, output := command(t, ct.Binary(t, "culprit"), "diagnose", "--format", "json", file)
 		require.Equal(t, len(runs), bytes.Count(output, []byte("\n")), "verdicts")
 		return used
-	}, len(content)
+	}, size
 }
 
 // agentDebug measures agentdebugx's own batch command, with rules and no model. It reads no OTLP, so it is given
@@ -56,7 +41,8 @@ func agentDebug(t *testing.T, program string, runs [][]ct.Span) (measure func(*t
 	for _, result := range all.Runs() {
 		require.NoError(t, json.NewEncoder(&lines).Encode(trajectory(result.Run)))
 	}
-	file := writeFile(t, "runs.jsonl", lines.Bytes())
+	file := filepath.Join(t.TempDir(), "runs.jsonl")
+	require.NoError(t, os.WriteFile(file, lines.Bytes(), 0o600))
 	return func(t *testing.T) sample {
 		used, output := command(t, program, "batch", "diagnose", "--mode", "rules", "--attributor", "heuristic", "--recovery", "none",
 			"--format", "agenttrajectory", "--out-dir", t.TempDir(), file)
@@ -88,18 +74,30 @@ func trajectory(r *run.Run) map[string]any {
 	return map[string]any{"trace_id": r.TraceID.String(), "events": events}
 }
 
-func writeFile(t *testing.T, name string, content []byte) string {
-	file := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(file, content, 0o600))
-	return file
-}
-
-func command(t *testing.T, program string, args ...string) (sample, []byte) {
-	cmd := exec.Command(program, args...)
+// command writes the output to a file, so that no reader competes for the cores.
+func command(t *testing.T, program string, args ...string) (used sample, output []byte) {
+	stdout, err := os.CreateTemp(t.TempDir(), "")
+	require.NoError(t, err)
+	defer os.Remove(stdout.Name())
+	defer stdout.Close()
 	var stderr strings.Builder
-	cmd.Stderr = &stderr
+	cmd := exec.Command(program, args...)
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
 	began := time.Now()
-	output, err := cmd.Output()
-	require.NoError(t, err, stderr.String())
-	return sample{cpu: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), wall: time.Since(began).Seconds()}, output
+	require.NoError(t, cmd.Start())
+	ended := make(chan error)
+	go func() { ended <- cmd.Wait() }()
+	for {
+		select {
+		case <-time.After(5 * time.Millisecond):
+			// The kernel's own figure for an ended child includes its parent's memory.
+			used.peakMB = max(used.peakMB, float64(ct.UsageOf(cmd.Process.Pid).PeakRSS)/1e6)
+		case err := <-ended:
+			used.cpu, used.wall = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), time.Since(began).Seconds()
+			require.NoError(t, err, stderr.String())
+			output, err = os.ReadFile(stdout.Name())
+			require.NoError(t, err)
+			return used, output
+		}
+	}
 }

@@ -4,7 +4,6 @@ package bench
 
 import (
 	"cmp"
-	"encoding/binary"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -117,11 +116,7 @@ func readRuns(tb testing.TB, dir string) (runs [][]ct.Span) {
 
 func renumbered(run []ct.Span, number int) []ct.Span {
 	copies := ct.Spans(ct.Batch(run...))
-	id := run[0].TraceID()
-	binary.BigEndian.PutUint64(id[:], uint64(number))
-	for _, span := range copies {
-		span.SetTraceID(id)
-	}
+	setNumber(copies, number)
 	return copies
 }
 

@@ -24,8 +24,11 @@ func (u Usage) String() string {
 }
 
 // Usage is what the running process has used so far.
-func (c *Collector) Usage() (usage Usage) {
-	dir := fmt.Sprintf("/proc/%d/", c.process().cmd.Process.Pid)
+func (c *Collector) Usage() Usage { return UsageOf(c.process().cmd.Process.Pid) }
+
+// UsageOf is Usage for any running process.
+func UsageOf(pid int) (usage Usage) {
+	dir := fmt.Sprintf("/proc/%d/", pid)
 	status, _ := os.ReadFile(dir + "status")
 	for line := range strings.Lines(string(status)) {
 		var kib int64
