@@ -73,7 +73,7 @@ cores that good runs do. Runs are of one task when they share test.case.name. A 
 	flags.StringVar(&s.reward, "reward", "", "take graded outcomes from the score of the evaluation of this `name`")
 	flags.BoolVar(&s.Analyses, "analyses", false, "also test how far the results can be trusted")
 	flags.Float64SliceVar(&s.Thresholds, "thresholds", nil, "try the early warning on the runs at these `similarities`")
-	flags.StringArrayVar(&s.params, "param", nil, "set a parameter of the method, as `key=value`; see docs/landscapes.md")
+	flags.StringArrayVar(&s.params, "param", nil, "set a parameter of the method, as `key=value`; see docs/landscape-method.md")
 	s.addFlags(cmd)
 	return cmd
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/culprit/culprit/internal/landscape/trigger"
 )
 
-// Params are all the settings of the method. docs/landscapes.md explains each.
+// Params are all the settings of the method. docs/landscape-method.md explains each.
 type Params struct {
 	MinRuns  int `mapstructure:"min_runs" json:"min_runs"`
 	MaxRuns  int `mapstructure:"max_runs" json:"max_runs"`

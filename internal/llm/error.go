@@ -46,8 +46,8 @@ func (c *Client) explain(ctx context.Context, last *attempt, err error) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case last.status == http.StatusNotFound && last.complaint() == "":
-		return &Error{Status: last.status, Message: "no such API here; most servers' base URLs end in /v1"}
+	case last.status == http.StatusNotFound && !strings.Contains(strings.ToLower(last.complaint()), "model"):
+		return &Error{Status: last.status, Message: c.scrub(cmp.Or(last.complaint(), "Not Found")) + " (most servers' base URLs end in /v1)"}
 	case last.status >= http.StatusMultipleChoices:
 		passing := last.status == http.StatusRequestTimeout || last.status == http.StatusConflict ||
 			last.status == http.StatusTooManyRequests || last.status >= http.StatusInternalServerError

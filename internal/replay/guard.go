@@ -90,7 +90,8 @@ func (r *Replayer) agentObstacle(rec *Recording, at *run.Step) string {
 	}
 	for _, turn := range append(slices.Clone(rec.Run.Earlier), rec.Run) {
 		for _, step := range turn.Steps {
-			if (step.Kind == run.ToolCall || step.Kind == run.MemoryWrite) && step.Caller == nil {
+			asked := step.Caller != nil && slices.ContainsFunc(step.Caller.Calls, func(call run.Call) bool { return call.Tool == step.Tool })
+			if (step.Kind == run.ToolCall || step.Kind == run.MemoryWrite) && !asked {
 				need(cmp.Or(step.Tool, step.Name))
 			}
 		}

@@ -75,6 +75,14 @@ func TestAToolThatWasNotAllowedIsWithheld(t *testing.T) {
 	assert.FileExists(t, calendar)
 }
 
+func TestAnAgentThatActsUnaskedIsNotStarted(t *testing.T) {
+	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
+	r.Command, r.Allowed = agent(), []string{"find_adviser", "create_event"}
+	trial := prove(t, r, friday().Span("execute_tool", "get_receipt").With("gen_ai.tool.name", "get_receipt"), 0)
+	assert.Equal(t, replay.Untested, trial.Result)
+	assert.Empty(t, trial.Control)
+}
+
 func TestAnAgentWithAModelOfItsOwnNeverReachesIt(t *testing.T) {
 	own := llmtest.Start(t, llmtest.InTurn(llmtest.Call("create_event", right)))
 	t.Setenv("OWN_MODEL", own.URL)

@@ -79,7 +79,7 @@ type Report struct {
 	Category string `json:"category"`
 	Problem  string `json:"problem"`
 	Summary  string `json:"summary"`
-	// Model is the one that was asked. A result holds for no other.
+	// Model is the one that was asked for. A result holds for no other.
 	Model string `json:"model,omitempty"`
 	// Mode is trace or agent.
 	Mode string `json:"mode"`
@@ -104,7 +104,11 @@ func firstOf(tries []Try, outcomes ...Outcome) Try {
 // judgeControl returns no result when the control failed every time, and so the fix is worth trying.
 func judgeControl(control []Try) (Result, string) {
 	if n := count(control, Passed, EndedEarly, NewProblem); n > 0 {
-		return NotReproduced, fmt.Sprintf("with no fix, the problem stayed away in %d of %d tries", n, len(control))
+		reason := fmt.Sprintf("with no fix, the problem stayed away in %d of %d tries", n, len(control))
+		if count(control, NewProblem) > 0 {
+			reason += ", though something else went wrong: " + firstOf(control, NewProblem).Detail
+		}
+		return NotReproduced, reason
 	}
 	if count(control, Inconclusive, Broken) > 0 {
 		return Untested, "with no fix, " + firstOf(control, Inconclusive, Broken).Detail

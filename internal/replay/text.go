@@ -22,7 +22,7 @@ var modes = map[string]string{"trace": "from the trace alone", "agent": "with th
 func (r *Report) WriteText(out io.Writer) {
 	p := printer{out}
 	p.line("%s", r.Summary)
-	p.line("  trace %s, replayed %s", r.TraceID, strings.TrimSuffix(modes[r.Mode]+" on "+r.Model, " on "))
+	p.line("  trace %s, replayed %s", r.TraceID, strings.TrimSuffix(modes[r.Mode]+", asking for "+r.Model, ", asking for "))
 	for _, caveat := range r.Caveats {
 		p.line("  note: %s", caveat)
 	}

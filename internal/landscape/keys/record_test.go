@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/landscape/keys"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/story"
 )
 
@@ -33,4 +34,10 @@ func TestRecordHoldsNothingThatTheUserMasks(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, string(encoded), "acme")
 	assert.NotEqual(t, record("acmea").Task, record("acmeb").Task, "masking does not pool two tasks")
+}
+
+func TestAToolThatIsDeclaredReadOnlyIsNoWrite(t *testing.T) {
+	for readOnly, want := range map[bool]string{true: keys.Read, false: keys.Write} {
+		assert.Equal(t, want, keys.Actions{}.Of(&run.Step{Kind: run.ToolCall, Tool: "create_preview", Definition: &run.Tool{ReadOnly: readOnly}}))
+	}
 }
