@@ -23,7 +23,11 @@ type Story struct {
 	now            time.Time
 	system         string
 	history, tools []string
-	rootless       bool
+	// The last model call, the parts of its reply, and that reply's place in the history.
+	caller   ptrace.Span
+	parts    []string
+	replyAt  int
+	rootless bool
 }
 
 // New begins a run with the user's words.
@@ -72,13 +76,25 @@ func (s *Story) Say(words string) *Story { return s.model(textPart(words), "stop
 
 // Ask adds a model call that asks for a tool, and nothing else.
 func (s *Story) Ask(tool, arguments string) *Story {
-	return s.model(fmt.Sprintf(`{"type":"tool_call","id":%q,"name":%s,"arguments":%s}`, s.callID(0), quote(tool), quote(arguments)), "tool_call")
+	return s.model(callPart(s.callID(), tool, arguments), "tool_call")
 }
 
 // Call adds a model call that asks for a tool, and the tool's span.
 func (s *Story) Call(tool, arguments, result string) *Story {
-	s.Ask(tool, arguments)
-	id := s.callID(-1)
+	id := s.callID()
+	return s.Ask(tool, arguments).execute(id, tool, arguments, result)
+}
+
+// Also is Call for a tool that the last model call asked for too.
+func (s *Story) Also(tool, arguments, result string) *Story {
+	id := s.callID()
+	s.parts = append(s.parts, callPart(id, tool, arguments))
+	s.history[s.replyAt] = message("assistant", strings.Join(s.parts, ","))
+	s.caller.Attributes().PutStr("gen_ai.output.messages", "["+s.history[s.replyAt]+"]")
+	return s.execute(id, tool, arguments, result)
+}
+
+func (s *Story) execute(id, tool, arguments, result string) *Story {
 	s.history = append(s.history, message("tool", fmt.Sprintf(`{"type":"tool_call_response","id":%q,"response":%s}`, id, quote(result))))
 	return s.Span("execute_tool", tool).With("gen_ai.tool.name", tool).With("gen_ai.tool.call.id", id).
 		With("gen_ai.tool.call.arguments", arguments).With("gen_ai.tool.call.result", result)
@@ -179,13 +195,18 @@ func (s *Story) model(part, finish string) *Story {
 	if s.tools != nil {
 		s.With("gen_ai.tool.definitions", list(s.tools))
 	}
+	s.caller, s.parts, s.replyAt = s.last, []string{part}, len(s.history)
 	s.history = append(s.history, message("assistant", part))
 	return s
 }
 
-func (s *Story) callID(offset int) string { return fmt.Sprint("call_", s.spans.Len()+offset) }
+func (s *Story) callID() string { return fmt.Sprint("call_", s.spans.Len()) }
 
 func message(role, part string) string { return fmt.Sprintf(`{"role":%q,"parts":[%s]}`, role, part) }
+
+func callPart(id, tool, arguments string) string {
+	return fmt.Sprintf(`{"type":"tool_call","id":%q,"name":%s,"arguments":%s}`, id, quote(tool), quote(arguments))
+}
 
 func textPart(words string) string { return `{"type":"text","content":` + quote(words) + `}` }
 
