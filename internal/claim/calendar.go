@@ -100,6 +100,9 @@ func (c *checker) isDuration(q *quantity) bool {
 	if q.measure.dimension == 't' {
 		length = time.Duration(q.Number * q.measure.factor * float64(time.Second))
 	}
+	if c.isAge(q, length) {
+		return true
+	}
 	if length == 0 {
 		return false
 	}
@@ -118,6 +121,28 @@ func (c *checker) isDuration(q *quantity) bool {
 			if between := dateNear(to.Value, start).Sub(start).Abs(); between == length || between+day == length {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+var yearUnit = text.Stem("year")
+
+// isAge reports whether q is the whole years, or the length of days, between the day of the run and one of the first dates of the results.
+func (c *checker) isAge(q *quantity, length time.Duration) bool {
+	const mostDates, daysInYear = 8, 365.25
+	if q.unit != yearUnit && spans[q.unit] != 1 {
+		return false
+	}
+	today, dates := c.Run.Start.UTC().Truncate(24*time.Hour), 0
+	for _, date := range c.namedValues() {
+		if date.Kind != text.Date || !date.source.observed() || dates == mostDates {
+			continue
+		}
+		dates++
+		between := dateNear(date.Value, today).Sub(today).Abs()
+		if (q.unit == yearUnit && float64(int(between.Hours()/24/daysInYear)) == q.Number) || (q.unit != yearUnit && between == length) {
+			return true
 		}
 	}
 	return false

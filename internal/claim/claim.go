@@ -61,7 +61,7 @@ var byGravity = []verdict.Label{"", verdict.Supported, verdict.Unsupported, verd
 
 func worse(a, b finding) finding {
 	graver := slices.Index(byGravity, b.label) - slices.Index(byGravity, a.label)
-	if !a.certain && (b.certain || graver > 0 || (graver == 0 && b.basis > a.basis)) {
+	if !a.certain && (b.certain || graver > 0 || (graver == 0 && (b.basis > a.basis || (b.basis == a.basis && a.weak && !b.weak)))) {
 		return b
 	}
 	return a
@@ -79,6 +79,7 @@ type checker struct {
 	wholes   wording
 	deciding []*flag
 	undone   *undone
+	part     *source
 
 	scores         []tally
 	figures, named []*quantity
@@ -88,6 +89,7 @@ type checker struct {
 	derived    map[uint64]bool
 	mentioned  map[*text.Lexicon]bool
 	successors map[*source]*source
+	ownWords   *bool
 	weekdays   *[daysInWeek]bool
 	// observe is shown the features of each statement, so that the weights can be fitted.
 	observe func(*statement, wording)
@@ -149,15 +151,16 @@ func (c *checker) prepare() (all []*statement) {
 	c.inEnglish = !isForeign(c.answer.Words)
 	c.comparable = c.inEnglish && balance >= 0
 	c.scores, c.deciding, c.undone = make([]tally, len(c.segments)), c.decidingFlags(), c.lastUndone()
+	c.part = c.lastPart()
 	c.survey(all)
 	return all
 }
 
 func (c *checker) judge(s *statement) Claim {
 	closest := c.closest(s)
-	f := worse(c.checkValues(s, closest), c.checkStale(s))
+	f := worse(worse(c.checkValues(s, closest), c.checkStale(s)), c.checkRecord(s))
 	if c.inEnglish {
-		f = worse(worse(f, c.checkDeed(s)), worse(c.checkFlags(s), c.checkSchedule(s)))
+		f = worse(worse(worse(f, c.checkDeed(s)), c.checkWhole(s)), worse(c.checkFlags(s), c.checkSchedule(s)))
 	}
 	if c.comparable {
 		f = worse(f, worse(c.checkNegation(s, closest), c.checkWording(s)))

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"math"
+	"strings"
 
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
@@ -11,6 +12,8 @@ import (
 // computed reports whether q follows from the answer's other figures or, if widely is set, from the sources'.
 func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 	var amounts, factors []float64
+	// A percentage of figures as round as "$1.4M" is off by as much as they are.
+	roundness := 0.0
 	add := func(other *quantity, nearby bool) {
 		if other.Number == 0 || other.Key == q.Key {
 			return
@@ -22,6 +25,9 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 		}
 		if nearby && len(factors) < maxOperands {
 			factors = append(factors, other.size())
+			if other.scale > 1 && other.Decimals > 0 {
+				roundness = max(roundness, other.tolerance(false)/other.size())
+			}
 		}
 	}
 	const reach = 600
@@ -54,8 +60,11 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 		return flow.Follows(q.Value, amounts, factors) || (q.unit == money && adjusts(q, amounts, factors)) || (widely && c.isTotal(q, s))
 	}
 	for _, a := range factors {
+		if math.Abs(100-a-q.Number) <= q.tolerance(false) && strings.Count(c.answer.Raw[s.start:s.end], "%") > 1 {
+			return true // The rest of a share.
+		}
 		for _, b := range factors {
-			if q.compares(a, b) {
+			if q.compares(a, b, 200*roundness) {
 				return true
 			}
 		}

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
@@ -24,7 +25,7 @@ type undone struct {
 func (c *checker) lastUndone() *undone {
 	var last *cue.Failure
 	for f := range c.failures.All {
-		if f.Retry == nil && !f.UserReplied && f.Step.Number < c.Run.AnswerStep.Number && cue.Writes(f.Step) {
+		if f.Retry == nil && !f.UserReplied && f.Handling != cue.Explained && f.Step.Number < c.Run.AnswerStep.Number && cue.Writes(f.Step) {
 			last = f
 		}
 	}
@@ -36,7 +37,7 @@ func (c *checker) lastUndone() *undone {
 	c.mark(last.Step, u.marks, true)
 	for _, step := range c.Run.Steps {
 		if c.failures.Worked(step) && cue.Writes(step) {
-			if step.Number > last.Step.Number && (step.Caller == nil || step.Caller != last.Step.Caller) {
+			if step.Number > last.Step.Number && (step.Caller == nil || step.Caller != last.Step.Caller) && c.standsIn(step, last.Step) {
 				return nil
 			}
 			u.alone = false
@@ -44,6 +45,13 @@ func (c *checker) lastUndone() *undone {
 		}
 	}
 	return u
+}
+
+// standsIn reports whether a later write may have been made in place of one that failed: it has one of its arguments.
+func (c *checker) standsIn(later, failed *run.Step) bool {
+	arguments := c.Arguments(failed.Arguments)
+	return len(arguments) == 0 || later.Arguments == nil ||
+		slices.ContainsFunc(arguments, func(a flow.Argument) bool { return strings.Contains(later.Arguments.Value, a.Value) })
 }
 
 func (c *checker) mark(call *run.Step, marks map[uint64]bool, set bool) {

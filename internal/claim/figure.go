@@ -47,7 +47,7 @@ func (c *checker) checkUnit(v text.Value) finding {
 	q := quantityOf(c.answer, v)
 	to := q.measure
 	if q.scale == 1 && to.dimension == 0 {
-		return supported
+		return worse(supported, c.checkCurrency(q))
 	}
 	if c.searches++; c.searches > maxSearches || len(c.quantities()) == maxQuantities {
 		return supported
@@ -69,6 +69,19 @@ func (c *checker) checkUnit(v text.Value) finding {
 		}
 	}
 	return result
+}
+
+// checkCurrency finds a sum that one record gives in one currency, and the answer in another.
+func (c *checker) checkCurrency(q *quantity) finding {
+	t := c.lookUp(q.Key)
+	if q.unit != money || t == nil || len(t.segments) != 1 {
+		return finding{}
+	}
+	from := c.segments[t.segments[0]].source
+	if !from.observed() || !from.JSON || len(from.Words) > maxSegmentWords || !c.changesCurrency(q, &quantity{source: from}) {
+		return finding{}
+	}
+	return finding{label: verdict.Contradicted, basis: Value, start: int(q.Start), end: int(q.End), source: from.around(t.latest)}
 }
 
 // checkFigure decides on a figure that no source has as written.
@@ -103,7 +116,7 @@ func (c *checker) checkFigure(s *statement, v text.Value, closest segment) findi
 	const fewFigures = 24
 	slip := rivals > 0 && isSlip(q, rival) && (len(c.figures) <= fewFigures || q.Decimals > 0)
 	switch {
-	case c.computed(q, s, !slip):
+	case c.computed(q, s, !slip), c.isColumnTotal(q), !slip && (c.isChain(q) || (rivals == 1 && c.isScaled(q, rival))):
 		return finding{label: verdict.Supported}
 	case slip || (rivals == 1 && (telling || rival.field != 0) && c.sameSubject(s, q, rival)):
 		// In a long text, one other figure in the same unit can be about anything.
@@ -112,15 +125,19 @@ func (c *checker) checkFigure(s *statement, v text.Value, closest segment) findi
 		complete := len(c.figures) < maxQuantities && !hedged && rival.source.Turn == nil
 		return finding{
 			label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start)),
-			certain: complete && telling && (slip || (direct && !c.Computed(v, c.Run.AnswerStep))),
+			certain: complete && telling && (slip || (direct && !c.Computed(v, c.Run.AnswerStep) && !c.mayBeWorkedOut(s, q, rival))),
+			weak:    hedged && !slip && c.changesCurrency(q, rival),
 		}
 	case telling:
-		return finding{label: verdict.Unsupported, basis: Value}
+		// A sum beside a rate, such as a loan's payment, may rest on a formula that no check knows.
+		return finding{label: verdict.Unsupported, basis: Value, weak: (q.unit == money && c.statesRate(s)) || customs.In(s.words[max(0, at-4):at])}
 	}
 	return finding{}
 }
 
 var (
+	// These bring in a rule of thumb, which needs no source.
+	customs = text.NewLexicon("usual, typical, typically, common, commonly, recommended, standard, default, e g, for example")
 	// "4 out of 5" names a scale.
 	outOf        = text.NewLexicon("out of")
 	ratingScales = map[float64]bool{5: true, 10: true, 100: true}

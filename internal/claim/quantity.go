@@ -44,9 +44,10 @@ var (
 )
 
 func quantityOf(d *text.Doc, v text.Value) *quantity {
-	q := &quantity{Value: v, scale: 1}
+	q, perUnit := &quantity{Value: v, scale: 1}, false
 	if parts := nameParts(cmp.Or(keyBefore(d.Raw, int(v.Start)), lineKey(d.Raw, v))); len(parts) > 0 {
 		q.field = text.Stem(parts[len(parts)-1])
+		perUnit = len(parts) > 2 && strings.EqualFold(parts[1], "per") && moneyFields[text.Stem(parts[0])]
 	}
 	word, rest := nextWord(d.Raw[v.End:])
 	before := strings.TrimSuffix(d.Raw[:v.Start], " ")
@@ -64,7 +65,7 @@ func quantityOf(d *text.Doc, v text.Value) *quantity {
 		q.unit = percent
 	case signed, currencies[stem], currencies[text.Stem(code)] && code == strings.ToUpper(code),
 		word == "" && hasCurrency(func(sign string) bool { return strings.HasPrefix(rest, sign) }),
-		moneyFields[q.field]:
+		moneyFields[q.field], perUnit:
 		q.unit = money
 	case word != "" && !grammarWords[word], word == "s" && d.Raw[v.End] == ' ':
 		q.unit = stem

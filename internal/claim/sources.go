@@ -110,7 +110,7 @@ func (x *index) read(s *source) {
 			note(known.term, w)
 		}
 		if known.special {
-			if n, count := spelled(words[i:]); count > 0 {
+			if n, count := cue.Spelled(words[i:]); count > 0 {
 				note(x.lookUp(text.FigureKey(n)), w)
 			} else if s.observed() {
 				x.readFlag(s, w)
@@ -142,7 +142,7 @@ func (x *index) read(s *source) {
 	}
 }
 
-var special = text.NewLexicon(spelledNumbers, flagWords)
+var special = text.Union(cue.NumberWords, text.NewLexicon(flagWords))
 
 func (x *index) readAcronym(word string) {
 	const longest, most = 4, 64

@@ -95,12 +95,12 @@ func (v *vocabulary) learn(answer *text.Doc, s *statement) {
 			add(values[0].Key, use{start: int(values[0].Start), end: valueEnd, isValue: true})
 		}
 		stem := answer.Stem(w)
-		switch n, count := spelled(s.words[i:]); {
+		switch n, count := cue.Spelled(s.words[i:]); {
 		case grammar.At(s.words[i:]) > 0:
 		case int(w.Start) < valueEnd || (int(w.Start) == valueEnd+1 && measures[stem].dimension != 0) || framingStems[stem] || w.Len == 1 || (answer.JSON && inKey(answer.Raw, w.End())):
 			v.intern(stem)
 		case count > 0:
-			if i == 0 || isNumberWord.At(s.words[i-1:]) == 0 {
+			if i == 0 || cue.NumberWords.At(s.words[i-1:]) == 0 {
 				add(text.FigureKey(n), use{start: int(w.Start), end: s.words[i+count-1].End()})
 			}
 		default:

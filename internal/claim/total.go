@@ -17,6 +17,9 @@ func (c *checker) isTotal(q *quantity, s *statement) bool {
 	if c.totals == nil {
 		c.totals = c.addUp()
 	}
+	if c.isRemainder(q) {
+		return true
+	}
 	averaged := averages.In(s.words)
 	for column, t := range c.totals {
 		fits := q.unit != percent && q.measure == column.measure && (q.unit != money || !column.records) &&
@@ -26,6 +29,31 @@ func (c *checker) isTotal(q *quantity, s *statement) bool {
 		}
 	}
 	return false
+}
+
+// isRemainder reports whether q is what is left of the largest field of a short record, less one other or all the others.
+func (c *checker) isRemainder(q *quantity) bool {
+	const mostFields = 5
+	all := c.quantities()
+	i := slices.IndexFunc(all, func(other *quantity) bool { return other.source.observed() })
+	if i < 0 || q.unit == percent {
+		return false
+	}
+	var fields []float64
+	for _, other := range all[i:] {
+		if other.source == all[i].source && other.field != 0 {
+			fields = append(fields, other.size())
+		}
+	}
+	if len(fields) < 2 || len(fields) > mostFields {
+		return false
+	}
+	whole, rest := slices.Max(fields), 0.0
+	is := func(less float64) bool { return math.Abs(whole-less-q.size()) < 0.005 }
+	for _, n := range fields {
+		rest += n
+	}
+	return is(rest-whole) || slices.ContainsFunc(fields, is)
 }
 
 var averages = text.NewLexicon("average, averaged, averages, averaging, mean, avg")
@@ -108,7 +136,7 @@ func (c *checker) comparesFields(q *quantity) bool {
 		for j := i + 1; j < len(fields); j++ {
 			b := fields[j]
 			alike := a.field == b.field || slices.ContainsFunc(names[i], func(part string) bool { return slices.Contains(names[j], part) })
-			if (alike || len(fields) <= few) && (q.compares(a.size(), b.size()) || q.compares(b.size(), a.size())) {
+			if (alike || len(fields) <= few) && (q.compares(a.size(), b.size(), 0) || q.compares(b.size(), a.size(), 0)) {
 				return true
 			}
 			if alike && len(fields) > few {
@@ -119,8 +147,8 @@ func (c *checker) comparesFields(q *quantity) bool {
 	return false
 }
 
-// compares reports whether the percentage q is a's share of b, or the change from b to a.
-func (q *quantity) compares(a, b float64) bool {
+// compares reports whether the percentage q is a's share of b, or the change from b to a, to within slack points more than q's own rounding.
+func (q *quantity) compares(a, b, slack float64) bool {
 	share := a / b * 100
-	return a != b && min(math.Abs(share-q.Number), math.Abs(math.Abs(share-100)-q.Number)) <= q.tolerance(false)
+	return a != b && min(math.Abs(share-q.Number), math.Abs(math.Abs(share-100)-q.Number)) <= q.tolerance(false)+slack
 }

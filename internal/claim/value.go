@@ -4,6 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/cue"
+	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -35,7 +38,8 @@ func (c *checker) checkValues(s *statement, closest segment) (worst finding) {
 			f = c.checkFigure(s, v, closest)
 		case v.Kind == text.Identifier && v.End-v.Start < 4 && c.answer.Raw[v.Start] > 'Z':
 			// "n-1" is algebra.
-		case c.otherwiseWritten(s, v) || (v.Kind == text.Date && (c.isRelative(v) || c.isTimestamp(v))) || c.isShortHash(v):
+		case c.otherwiseWritten(s, v) || (v.Kind == text.Date && (c.isRelative(v) || c.isTimestamp(v))) || c.isShortHash(v),
+			(v.Kind == text.Time || v.Kind == text.Date) && c.inOtherZone(v), v.Kind == text.Identifier && c.wasLookedUp(v):
 			f.label = verdict.Supported
 		default:
 			f = c.mismatch(v)
@@ -84,6 +88,16 @@ func (c *checker) isShortHash(v text.Value) bool {
 	return v.Kind == text.Identifier && len(short) >= shortest && slices.ContainsFunc(c.namedValues(), func(q *quantity) bool {
 		long := q.source.Source(q.Value)
 		return len(long) >= 2*len(short) && strings.HasPrefix(long, short)
+	})
+}
+
+// wasLookedUp reports whether a model gave v as the id of a look-up that found a record, which shows that it exists.
+func (c *checker) wasLookedUp(v text.Value) bool {
+	origin, found := c.First(v)
+	return found && slices.ContainsFunc(origin.Step.Callees, func(call *run.Step) bool {
+		result := c.Doc(call.Output)
+		return c.failures.Worked(call) && result.JSON && len(result.Words) > 0 && !cue.FoundNothing(result) &&
+			slices.ContainsFunc(c.Arguments(call.Arguments), func(a flow.Argument) bool { return a.Value == c.answer.Source(v) })
 	})
 }
 

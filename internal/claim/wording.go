@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/cue"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -55,17 +57,35 @@ func (c *checker) checkWording(s *statement) finding {
 	}
 	switch score := w.score(&weights); {
 	case stray.term != nil && score > doubt:
-		return finding{label: verdict.Unsupported, basis: Wording, weak: score < likely || (w[newName] == 0 && !isAccount(s)), start: stray.start, end: stray.end}
+		return finding{label: verdict.Unsupported, basis: Wording, weak: score < likely || (w[newName] == 0 && !c.isAccount(s)), start: stray.start, end: stray.end}
 	case 2*s.found() >= len(s.terms):
 		return finding{label: verdict.Supported}
 	}
 	return finding{}
 }
 
-var speaker = text.NewLexicon("i, i've, i'm, we, we've, we're, my, our")
+var (
+	speaker = text.NewLexicon("i, i've, i'm, we, we've, we're, my, our")
+	// These give advice, a wish or a guess, or tell of an absence, none of which a source would spell out.
+	unasserted = text.NewLexicon("you can, you could, you may, you should, you'll, should, might, may, could, would, likely, probably, often, usually, " +
+		"typically, be sure, make sure, consider, try, no, nothing, none")
+	// These ask for words of the model's own.
+	commissions = text.NewLexicon("write, draft, compose, suggest, recommend, brainstorm, explain, why, how do i, how can i, should i, joke, poem, story, ideas")
+)
 
-// isAccount reports whether s is a sentence about the world, not a fragment or the writer's report of its own work.
-func isAccount(s *statement) bool { return english.In(s.words) && !speaker.In(s.words) }
+// isAccount reports whether s is a sentence that asserts something of the world, in an answer that is meant to keep to its sources.
+// A fragment, the writer's report of its own work, and an answer to a task that calls for new words, as programming does, are not.
+func (c *checker) isAccount(s *statement) bool {
+	if !english.In(s.words) || speaker.In(s.words) || unasserted.In(s.words) {
+		return false
+	}
+	if c.ownWords == nil {
+		turn := c.Run.Last(run.UserTurn)
+		c.ownWords = new((turn != nil && commissions.In(c.Doc(turn.Output).Words)) ||
+			slices.ContainsFunc(c.Run.Steps, func(step *run.Step) bool { return cue.Program(step) != "" }))
+	}
+	return !*c.ownWords
+}
 
 // measure gives the features of s, and the stretch of new words that is most to blame, if any is.
 func (c *checker) measure(s *statement) (w wording, stray use) {
@@ -131,7 +151,7 @@ func (c *checker) isNew(u use) bool {
 
 // hasFormOf reports whether a source has another form of name: "Korea" for Korean, "TX" for Texas, "°F" for Fahrenheit.
 func (c *checker) hasFormOf(name string) bool {
-	if _, isUnit := measures[text.Stem(name)]; isUnit || (len(name) > nameRoot && c.has(rootOf(name))) {
+	if _, isUnit := measures[text.Stem(name)]; isUnit || zones.In(text.Scan(name).Words) || (len(name) > nameRoot && c.has(rootOf(name))) {
 		return true
 	}
 	if day, isDay := weekdays[text.Hash(name)]; isDay && c.mentions(dayNames[day]) {

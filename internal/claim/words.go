@@ -87,31 +87,6 @@ func numbered(list string) map[uint32]int {
 	return positions
 }
 
-const spelledNumbers = "zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen, fourteen, fifteen, " +
-	"sixteen, seventeen, eighteen, nineteen, twenty, thirty, forty, fifty, sixty, seventy, eighty, ninety, hundred"
-
-var (
-	numberWords  = numbered(spelledNumbers)
-	isNumberWord = text.NewLexicon(spelledNumbers)
-)
-
-// spelled reads a number up to a hundred that words begins with, such as "twenty-nine".
-func spelled(words []text.Word) (n float64, count int) {
-	const twenty = 20
-	if isNumberWord.At(words) == 0 {
-		return 0, 0
-	}
-	position := numberWords[words[0].Hash]
-	if position < twenty {
-		return float64(position), 1
-	}
-	n = float64(twenty + 10*(position-twenty))
-	if isNumberWord.At(words[1:]) > 0 && numberWords[words[1].Hash] < 10 {
-		return n + float64(numberWords[words[1].Hash]), 2
-	}
-	return n, 1
-}
-
 // isForeign reports whether a text is in a language other than English, to judge by its beginning.
 func isForeign(words []text.Word) bool {
 	const sample = 200

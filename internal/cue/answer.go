@@ -1,18 +1,23 @@
 package cue
 
 import (
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
 
 const (
-	// Spanish, Portuguese, French, Italian, German, Dutch, Chinese and Japanese.
+	// Spanish, Portuguese, French, Italian, German, Dutch, Polish, Turkish, Russian, Korean, Chinese and Japanese.
 	apologiesAbroad = "lo siento, lamentablemente, no pude, no puedo, no he podido, no se pudo, no encontré, no se encontró, " +
 		"desculpe, infelizmente, não consegui, não foi possível, não encontrei, " +
 		"désolé, désolée, malheureusement, pas pu, ne peux pas, pas réussi, pas trouvé, rien trouvé, " +
 		"mi dispiace, purtroppo, non riesco, non ho trovato, leider, tut mir leid, nicht finden, nicht gefunden, nichts gefunden, " +
 		"helaas, niet gelukt, niet vinden, niet gevonden, " +
+		"niestety, przepraszam, nie udało, üzgünüm, maalesef, извините, к сожалению, не удалось, 죄송합니다, 죄송하지만, " +
 		"抱歉, 无法, 未找到, 没有找到, 申し訳, できませんでした, 見つかりません"
-	inabilities = "unable, not able, wasn't able, i could not, i couldn't, i cannot, i can't, we could not, we couldn't, having trouble, ran into, went wrong"
+	// The writer speaks of itself. "The job was unable to start" is a finding.
+	inabilities = "i could not, i couldn't, i cannot, i can't, i was unable, i am unable, i'm unable, i was not able, i am not able, i'm not able, " +
+		"i wasn't able, we could not, we couldn't, we were unable, we are unable, we're unable, i'm currently unable, i am currently unable, " +
+		"i don't have access, i do not have access, having trouble, i ran into, something went wrong"
 	// These only sound like bad news.
 	courtesies = "sorry for the wait, sorry for the delay, sorry about the wait, sorry about the delay, sorry to keep, sorry to hear, " +
 		"apologies for the wait, apologies for the delay, apologize for the wait, apologize for the delay, not a problem, can't wait"
@@ -28,13 +33,6 @@ var (
 	courteous = text.NewLexicon(courtesies)
 	owningUp  = text.NewLexicon("sorry, apologize, apologise, apologies, try again", inabilities, apologiesAbroad)
 	unable    = text.NewLexicon(inabilities)
-	success   = text.NewLexicon("successfully, all set, is done, is confirmed, is booked, is scheduled, is reserved, is cancelled, is canceled, " +
-		"is on its way, is complete, are booked, you're booked, went through")
-	auxiliaries = text.NewLexicon("has been, have been, was, were, i have, i've, i, we have, we've, is now, are now, i just")
-	deeds       = text.NewLexicon("booked, reserved, scheduled, rescheduled, created, updated, deleted, removed, cancelled, canceled, changed, modified, " +
-		"sent, saved, added, submitted, paid, charged, refunded, transferred, placed, ordered, processed, completed, issued, confirmed, " +
-		"posted, published, emailed, moved, applied, registered")
-	done = text.NewLexicon("done")
 )
 
 // GivesUp reports whether an answer admits that something could not be done or found.
@@ -49,15 +47,33 @@ func admits(phrases *text.Lexicon, words []text.Word) bool {
 	return false
 }
 
-// ReportsSuccess reports whether a statement says that something has been done.
-func ReportsSuccess(words []text.Word) bool {
-	if admits(givingUp, words) {
-		return false
+// firstIdeograph is the first byte, in UTF-8, from which Chinese and Japanese begin. Two of their characters count as a word.
+const firstIdeograph = 0xe3
+
+// enoughWords is how many words of a result an answer must have, to have passed it on.
+const enoughWords = 2
+
+// Shares counts the telling words from the beginning of a result that the answer repeats, and that the call did not itself bring.
+func Shares(answer, result *text.Doc, step *run.Step) int {
+	const shortestWord, read = 4, 60
+	said := map[uint64]bool{}
+	for _, w := range answer.Words[:min(len(answer.Words), 8*read)] {
+		said[answer.Stem(w)] = true
 	}
-	for match := range auxiliaries.All(words) {
-		if deeds.At(words[match.First+match.Count:]) > 0 {
-			return true
+	arguments := step.Arguments.String()
+	asked := text.Scan(arguments[:min(len(arguments), 8*read)])
+	for _, w := range asked.Words {
+		delete(said, asked.Stem(w))
+	}
+	shared, ideographs := 0, 0
+	for _, w := range result.Words[:min(len(result.Words), read)] {
+		if stem := result.Stem(w); said[stem] && (w.Len >= shortestWord || w.Shape&text.Digit != 0) {
+			delete(said, stem)
+			shared++
+		} else if said[stem] && result.Raw[w.Start] >= firstIdeograph {
+			delete(said, stem)
+			ideographs++
 		}
 	}
-	return success.In(words) || done.At(words) > 0 || deeds.At(words) > 0
+	return shared + ideographs/2
 }

@@ -18,7 +18,11 @@ type Failure struct {
 	Message *run.Text
 	// Returned is set when nothing marked the step, and only its result tells.
 	Returned bool
-	Reason   Reason
+	// Worded is set when only a sentence of the result tells, and no label or field.
+	Worded bool
+	Reason Reason
+	// Handling is what the answer makes of it.
+	Handling Handling
 	// Retry is the later call of the same tool, or model, that worked.
 	Retry *run.Step
 	// Bypass is the first later step that brought something new, by any means.
@@ -49,8 +53,12 @@ func (f Failures) Worked(step *run.Step) bool { return f.Of(step) == nil && !ste
 func FindFailures(r *run.Run, library *text.Library) Failures {
 	failures := make(Failures, len(r.Steps))
 	lastModel, lastCall := r.Last(run.ModelCall), lastCall(r)
+	end := ending{answer: library.Doc(r.Answer), question: library.Doc(nil)}
+	if turn := r.Last(run.UserTurn); turn != nil {
+		end.question = library.Doc(turn.Output)
+	}
 	for i, step := range r.Steps {
-		f, kind := &Failure{Step: step}, ""
+		f, kind := Failure{Step: step}, ""
 		switch {
 		case step.Error != nil:
 			f.Message, kind = cmp.Or(step.Error.Message, step.Output), step.Error.Type
@@ -61,28 +69,41 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 			f.Message, kind = r.Error.Message, r.Error.Type
 		case step.IsAnswer || (!step.Kind.Observes() && step.Kind != run.MemoryWrite):
 			continue
+		case step == lastCall && knowsNoSuchID(step, library.Doc(step.Output)) && GivesUp(end.answer):
+			failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Reason: NotFound}
+			continue
+		case readsAsError(step, library.Doc(step.Output)), step == lastCall && end.givesUpOn(step, library.Doc(step.Output)):
+			f.Message, f.Returned, f.Worded = step.Output, true, isProse(library.Doc(step.Output))
+		case step == lastCall && (end.foundUseless(step, library.Doc(step.Output)) || end.glossesOver(step, library.Doc(step.Output))):
+			failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Handling: Doubtful}
+			continue
 		default:
-			result := library.Doc(step.Output)
-			if step == lastCall && knowsNoSuchID(step, result) && GivesUp(library.Doc(r.Answer)) {
-				failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Reason: NotFound}
-				continue
-			}
-			if (!IsError(result) || isReportedStatus(step.Tool, result)) && !isMiss(step.Tool, result) && !deniesDeed(step, result) &&
-				(step != lastCall || !givenUpOn(step, result, library.Doc(r.Answer))) {
-				continue
-			}
-			if isNews(step, result, library.Doc(r.Answer)) {
-				continue
-			}
-			f.Message, f.Returned = step.Output, true
+			continue
 		}
-		f.Reason = ReasonOf(library.Doc(f.Message), kind)
-		if !AsksApproval(library.Doc(f.Message)) && (f.Reason != StepLimit || !step.Unanswered) {
-			failures[i] = f
+		message := library.Doc(f.Message)
+		f.Reason = ReasonOf(message, kind)
+		if AsksApproval(message) || (f.Reason == StepLimit && step.Unanswered) {
+			continue
 		}
+		if step.Kind != run.ModelCall && r.Error == nil {
+			standing := end.standing(&f, message)
+			if standing == news {
+				continue
+			}
+			if f.Handling = end.handling(&f, message); f.Handling == Failed && standing == doubtful {
+				f.Handling = Doubtful
+			}
+		}
+		failures[i] = new(f)
 	}
 	failures.findRecoveries(r)
 	return failures
+}
+
+// readsAsError reports whether a result, taken alone, says that the call did not work.
+func readsAsError(step *run.Step, result *text.Doc) bool {
+	return (IsError(result) && !isReportedStatus(step.Tool, result)) || isMiss(step.Tool, result) || deniesDeed(step, result) ||
+		(!result.JSON && endsInComplaint(result) && Program(step) != "")
 }
 
 // lastCall is the one call that the answer follows, or nil.
@@ -98,12 +119,6 @@ func lastCall(r *run.Run) *run.Step {
 		}
 	}
 	return nil
-}
-
-// givenUpOn reports whether a result hints at trouble, and the answer bears that out.
-func givenUpOn(step *run.Step, result, answer *text.Doc) bool {
-	// A look-up may rightly bring bad news, so it counts only if it speaks of an outage.
-	return hintsAtTrouble(result) && ((Writes(step) && GivesUp(answer)) || (unable.In(answer.Words) && outage.In(result.Words)))
 }
 
 func (f Failures) findRecoveries(r *run.Run) {

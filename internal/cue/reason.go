@@ -23,6 +23,8 @@ const (
 // Passing reports whether the same call might work later.
 func (r Reason) Passing() bool { return r == Timeout || r == Transient }
 
+const absences = "not found, does not exist, doesn't exist"
+
 var reasons = [...]*text.Lexicon{
 	StepLimit: text.NewLexicon("recursion limit, graph recursion, max turns, max steps, max iterations, max iter, maximum iterations, maximum steps, " +
 		"maximum turns, maximum number of steps, maximum number of iterations, maximum number of turns, step limit, turn limit, iteration limit, " +
@@ -36,8 +38,8 @@ var reasons = [...]*text.Lexicon{
 	Transient: text.NewLexicon("429, 500, 502, 503, 529, rate limit, rate limited, too many requests, service unavailable, status code unavailable, offline, temporarily, overloaded, " +
 		"try again later, bad gateway, internal server error, connection refused, connection reset, connection error, connection lost, econnrefused, econnreset, " +
 		"max retries, unreachable, is down, maintenance, throttled, throttling, upstream, resource exhausted, quota"),
-	Denied:   text.NewLexicon("401, 403, unauthorized, unauthorised, forbidden, permission denied, access denied, authentication, api key, credentials"),
-	NotFound: text.NewLexicon("404, not found, no such, does not exist, doesn't exist, unknown, could not find, couldn't find, cannot find, no record, no match"),
+	Denied:   text.NewLexicon("401, 403, unauthorized, unauthorised, forbidden, permission denied, access denied, authentication, api key, credentials, captcha"),
+	NotFound: text.NewLexicon(absences, "404, no such, unknown, could not find, couldn't find, cannot find, no record, no match"),
 	// The tool's own code tripped over a value, which may or may not be an argument.
 	WrongType: text.NewLexicon("type error, attribute error, unsupported operand, invalid literal, nan, is not a function, class cast, number format"),
 	Invalid: text.NewLexicon("400, 422, invalid, not a valid, not valid, malformed, validation, must, should be, expected, expects, required, missing, " +

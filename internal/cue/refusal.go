@@ -11,7 +11,6 @@ import (
 )
 
 var (
-	irregularDeeds = map[string]string{"sent": "send", "paid": "pay", "written": "write", "sold": "sell", "bought": "buy", "held": "hold"}
 	// With these, a deed that was not done is still to come, or was not needed.
 	excuses = text.NewLexicon("queued, scheduled, pending, deferred, already, exists, existed, existing, duplicate, unchanged, no change, no changes, " +
 		"up to date, dry run, preview, draft")
@@ -25,11 +24,11 @@ func deniesDeed(step *run.Step, result *text.Doc) bool {
 		return false
 	}
 	denied := false
-	for key, value := range gjson.Parse(asJSON(result.Raw)).ForEach {
+	for key, value := range objectOf(result).ForEach {
 		name := text.NameWords(key.Str)
 		switch {
 		case value.Type == gjson.False:
-			denied = denied || isDeedOf(step.Tool, key.Str)
+			denied = denied || IsDeedOf(step.Tool, key.Str[strings.LastIndexByte(key.Str, '_')+1:])
 		case isSet(value) && excuses.In(name), value.Type == gjson.True && deeds.In(name), excuses.In(text.Scan(value.Str).Words):
 			return false
 		}
@@ -37,25 +36,16 @@ func deniesDeed(step *run.Step, result *text.Doc) bool {
 	return denied
 }
 
-var falsehood = text.NewLexicon("false")
+var (
+	falsehood = text.NewLexicon("false")
+	noRecords = text.NewLexicon("rows affected 0, affected rows 0, rowsaffected 0, affectedrows 0, rowcount 0, row count 0, 0 rows affected, " +
+		"0 rows updated, matched count 0, matchedcount 0, updated 0, update 0, deleted count 0, deletedcount 0")
+)
 
-// isDeedOf reports whether a field is named for the first verb in a tool's name.
-func isDeedOf(tool, field string) bool {
-	field = strings.ToLower(field[strings.LastIndexByte(field, '_')+1:])
-	verb, found := writeVerbs.Find(text.NameWords(tool))
-	if !found {
-		return false
-	}
-	hash := text.NameWords(tool)[verb.First].Hash
-	if present, irregular := irregularDeeds[field]; irregular {
-		return text.Hash(present) == hash
-	}
-	root, regular := strings.CutSuffix(field, "ed")
-	if !regular || root == "" {
-		return false
-	}
-	short := root[:len(root)-1]
-	return slices.ContainsFunc([]string{root, root + "e", short, short + "y"}, func(s string) bool { return text.Hash(s) == hash })
+// touchedNothing reports whether a change says that it met no record.
+func touchedNothing(result *text.Doc) bool {
+	const longest = 8
+	return len(result.Words) <= longest && noRecords.In(result.Words)
 }
 
 var (

@@ -3,13 +3,13 @@ package cue
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/culprit/culprit/internal/text"
 )
 
+const errorsAbroad = "fehler, erreur, errore, erro, fout, hata, błąd, ошибка, 错误, エラー, 오류"
+
 var (
-	errorWords = text.NewLexicon("error, errors, exception, traceback, failed, failure, fatal, panic, fehler, erreur, errore, erro")
+	errorWords = text.NewLexicon("error, errors, exception, traceback, failed, failure, fatal, panic, " + errorsAbroad)
 	// errorOpenings make a short result an error by themselves.
 	errorOpenings = text.NewLexicon("invalid, unable to, could not, couldn't, cannot, can't, failed to, unknown tool, unknown function, no such, " +
 		"permission denied, access denied, unauthorized, forbidden, timed out, timeout, service unavailable, bad request, bad gateway, " +
@@ -26,23 +26,20 @@ func IsError(result *text.Doc) bool {
 	if len(result.Words) == 0 {
 		return false
 	}
-	if raw := strings.TrimSpace(result.Raw); strings.HasPrefix(raw, `{'`) {
-		return isErrorObject(asJSON(raw))
-	} else if result.JSON {
-		if !jsonErrorKeys.In(result.Words) {
-			return false
-		}
-		if raw[0] == '[' { // A batch of one.
-			return gjson.Get(raw, "#").Num == 1 && isErrorObject(gjson.Get(raw, "0").Raw)
-		}
-		return isErrorObject(raw)
+	if isStructured(result) {
+		return errorKeys.In(result.Words) && isErrorObject(objectOf(result))
 	}
 	if strings.HasPrefix(result.Raw, "<") && isErrorPage(result) {
 		return true
 	}
 	const longestRefusal = 30
+	if noneFound.At(result.Words) > 0 {
+		return false
+	}
 	return statusLines.At(result.Words) > 0 || isErrorText(result) || (len(result.Words) <= longestRefusal && notRun.In(result.Words))
 }
+
+var noneFound = text.NewLexicon("could not find any, couldn't find any, unable to find any, cannot find any")
 
 var errorPages = text.NewLexicon("title 401, title 403, title 429, title 500, title 502, title 503, title 504, faultcode")
 
@@ -52,19 +49,12 @@ func isErrorPage(result *text.Doc) bool {
 	return len(result.Words) <= longest && errorPages.In(result.Words)
 }
 
-var pythonSpelling = strings.NewReplacer(`'`, `"`, ": False", ": false", ": True", ": true", ": None", ": null")
-
-// asJSON respells the beginning of a dict that Python printed.
-func asJSON(raw string) string {
-	const longest = 2 << 10
-	if !strings.HasPrefix(raw, `{'`) {
-		return raw
-	}
-	return pythonSpelling.Replace(raw[:min(len(raw), longest)])
-}
-
 var (
-	missing = text.NewLexicon("not found, does not exist, doesn't exist")
+	missing = text.NewLexicon(absences)
+	nothing = text.NewLexicon(absences, "no results, no result, 0 results, no matches, no match, no matching, no documents, no relevant, no hits, "+
+		"nothing found, found nothing, could not find, did not match")
+	// lacks follows the name of what is not there.
+	lacks = text.NewLexicon(absences, "is not found, was not found, is not defined, is unknown")
 	// statusLines open a result written as lines of key: value.
 	statusLines = text.NewLexicon("status failed, status failure, status error, result failed, result error, success false, ok false")
 	notRun      = text.NewLexicon("not executed, was not run, call limit reached")
@@ -87,17 +77,43 @@ func isMiss(tool string, result *text.Doc) bool {
 	if len(result.Words) > longestAdvice || !missing.In(result.Words) {
 		return false
 	}
-	if name, found := text.Phrase(tool).Find(result.Words); found && missing.At(result.Words[name.First+name.Count:]) > 0 {
-		return true
+	return SaysMissing(result, tool) || (len(result.Words) <= longest && (!searching.In(text.NameWords(tool)) || reasons[UnknownTool].In(result.Words)))
+}
+
+// SaysMissing reports whether a message says that the thing of this name is not there.
+func SaysMissing(message *text.Doc, name string) bool {
+	at, found := text.Phrase(name).Find(message.Words)
+	return found && lacks.At(message.Words[at.First+at.Count:]) > 0
+}
+
+// FoundNothing reports whether a search's result is a few words to that effect, or an empty list.
+func FoundNothing(result *text.Doc) bool {
+	const brief = 30
+	return len(result.Words) <= brief && (nothing.In(result.Words) || (result.JSON && strings.Contains(result.Raw, "[]")))
+}
+
+var complaints = text.NewLexicon("error, fatal, command not found")
+
+// endsInComplaint reports whether one of the last lines of a command's output is an error of the shell or of the program.
+func endsInComplaint(output *text.Doc) bool {
+	const lastWords = 40
+	for match := range complaints.All(output.Words[max(0, len(output.Words)-lastWords):]) {
+		opensLine := match.Start > 0 && output.Raw[match.Start-1] == '\n'
+		if match.Count > 1 || (opensLine && strings.HasPrefix(output.Raw[match.End:], ": ")) {
+			return true
+		}
 	}
-	return len(result.Words) <= longest && (!searching.In(text.NameWords(tool)) || reasons[UnknownTool].In(result.Words))
+	return false
 }
 
 var (
 	trouble = text.NewLexicon("failed, failure, unable, cannot, could not, unavailable, offline, is down, denied, refused, rejected, declined, " +
 		"invalid, must be, must look, must have, not allowed, not permitted, timed out, timeout, exceeded, exhausted, not executed, " +
 		"success false, ok false, status error, status ko, try again, retry after, retry later")
-	outage       = text.NewLexicon("service unavailable, service is unavailable, service is temporarily unavailable, try again later, rate limit, too many requests")
+	// A server says these of itself, where a record would not.
+	barriers = text.NewLexicon("service unavailable, service is unavailable, service is temporarily unavailable, try again later, rate limit, " +
+		"too many requests, access denied, unauthorized, bad credentials, invalid token, token expired, token has expired, session expired, " +
+		"session has expired, captcha, you are human, log in to continue, sign in to continue")
 	asksApproval = text.NewLexicon("requires confirmation, requires approval, needs approval, needs confirmation, approval required, " +
 		"confirmation required, awaiting approval, pending approval, waiting for approval")
 )
@@ -105,73 +121,13 @@ var (
 // hintsAtTrouble reports whether a short result has a word of failure anywhere. That proves nothing, unless the answer bears it out.
 func hintsAtTrouble(result *text.Doc) bool {
 	const longest = 50
-	return len(result.Words) <= longest && (trouble.In(result.Words) || fillsTroubleField(gjson.Parse(asJSON(result.Raw)), 0))
-}
-
-var troubleFields = text.NewLexicon("error, errors, err, fault, faults, problem, problems, exception")
-
-// fillsTroubleField reports whether a field that is there for bad news has any, in the result or in its envelope.
-func fillsTroubleField(object gjson.Result, depth int) bool {
-	const deepest = 3
-	if object.Type != gjson.JSON || depth > deepest {
-		return false
-	}
-	for key, value := range object.ForEach {
-		if (isSet(value) && troubleFields.In(text.NameWords(key.Str))) || fillsTroubleField(value, depth+1) {
-			return true
-		}
-	}
-	return false
+	return len(result.Words) <= longest && (trouble.In(result.Words) || fillsTroubleField(objectOf(result), 0))
 }
 
 // AsksApproval reports whether a result, often dressed as an error, says that the call waits for a person.
 func AsksApproval(result *text.Doc) bool {
 	const longest = 40
 	return len(result.Words) <= longest && asksApproval.In(result.Words)
-}
-
-var jsonErrorKeys = text.NewLexicon("error, errors, err, errormessage, exception, iserror, success false, ok false, failed, failure, " +
-	"status, statuscode, exit code, exitcode, returncode, code, faultcode, detail loc, detail type")
-
-func isErrorObject(raw string) bool {
-	// A record that is about an error, such as a log entry or a failed job, has more to it than a report of one.
-	const mostKeysOfReport = 6
-	keys, reported, succeeded, explained, failed := 0, false, false, false, false
-	for key, value := range gjson.Parse(raw).ForEach {
-		if keys++; keys > mostKeysOfReport {
-			return false
-		}
-		switch strings.ToLower(strings.ReplaceAll(key.Str, "_", "")) {
-		case "error", "errors", "err", "errormessage", "exception", "iserror":
-			reported = reported || isSet(value)
-		case "success", "ok":
-			reported, succeeded = reported || value.Type == gjson.False, value.Type == gjson.True
-		case "status", "statuscode", "httpstatus":
-			status := strings.ToLower(value.Str)
-			reported = reported || status == "error" || (value.Num >= 400 && value.Num < 600)
-			failed = failed || status == "failed" || status == "failure" || status == "fail"
-		case "exitcode", "returncode":
-			reported = reported || value.Num != 0
-		case "code":
-			failed = failed || (value.Num >= 400 && value.Num < 600) || value.Str == "NOT_FOUND"
-		case "fault":
-			reported = reported || value.Get("faultcode").Exists()
-		case "message", "reason", "detail":
-			// FastAPI lists where a request broke its model.
-			explained, reported = true, reported || (value.IsArray() && value.Get("0.loc").Exists())
-		}
-	}
-	return !succeeded && (reported || (failed && explained && keys <= 3))
-}
-
-func isSet(value gjson.Result) bool {
-	switch value.Type {
-	case gjson.String:
-		return value.Str != "" && !strings.EqualFold(value.Str, "none") && !strings.EqualFold(value.Str, "ok")
-	case gjson.JSON:
-		return strings.Trim(value.Raw, "[]{} \n") != ""
-	}
-	return value.Type == gjson.True
 }
 
 func isErrorText(result *text.Doc) bool {

@@ -23,7 +23,7 @@ var badArgument = &Detector{Name: "bad_argument", needs: []need{needArguments, n
 			c.report(finding)
 		}
 	}
-	c.reportInvented()
+	c.reportAccepted()
 }}
 
 // rejectedCalls yields the calls of a model that failed and, in a run that died, those that never came back.
@@ -60,14 +60,21 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 		why = []string{"the tool's definition says: " + c.Masker.Quote(violation.Rule, maxQuoteBytes)}
 	case named != nil && (f.Reason == cue.Invalid || f.Reason == cue.NotFound || (byValue && f.Reason == cue.WrongType)):
 		argument, finding.Unsure = *named, !byValue && f.Reason == cue.NotFound
+	case byValue && odd == nil && quotes(f.Message.Value, named.Value):
+		argument, finding.Unsure = *named, true
 	case odd != nil:
 		argument, why, finding.Unsure = *odd, []string{oddity}, !byValue || named != odd
 	case f.Message != nil && isProgram(c.Arguments(step.Arguments)) && f.Reason != cue.Unexplained,
 		(f.Reason == cue.Invalid || f.Reason == cue.WrongType) && aboutArguments.In(c.Doc(f.Message).Words),
-		f.Reason == cue.Invalid && step.Arguments == nil:
+		len(c.Arguments(step.Arguments)) == 0 && step.Caller.Input == nil && (f.Reason == cue.NotFound || (f.Reason == cue.Unexplained && quotes(f.Message.String(), ""))),
+		f.Reason == cue.Invalid && (step.Arguments == nil || step.Caller.Input == nil):
 		finding.Unsure = true
 	default:
 		return finding, false
+	}
+
+	if finding.Weight == Soft && f.Handling == cue.Doubtful && f.Bypass == nil && (broken || odd != nil) {
+		finding.Weight = Hard // The call was wrong in itself, so its error is no finding.
 	}
 
 	wrote := fmt.Sprintf("step %d made the call", step.Caller.Number)
@@ -80,6 +87,9 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 		finding.Rule = violation.Rule
 	} else if f.Reason != cue.NotFound {
 		finding.Rule = f.Message.String()
+		if words := c.complaint(f); len(words) < len(c.Doc(f.Message).Words) {
+			finding.Rule = finding.Rule[words[0].Start:]
+		}
 	}
 	verb := "wrote"
 	if !broken && (odd == nil || argument != *odd) && c.walkBack(&finding, argument, f) {
@@ -93,6 +103,17 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 		finding.Summary += ": " + name
 	}
 	return finding, true
+}
+
+// quotes reports whether a message, that is no dump of an object, has value in quotation marks, or any value if that is empty.
+// An error quotes what it could not use.
+func quotes(message, value string) bool {
+	return !strings.Contains(message, "{") && slices.ContainsFunc([]string{`'`, `"`}, func(mark string) bool {
+		if value == "" {
+			return strings.Contains(message, " "+mark)
+		}
+		return strings.Contains(message, mark+value+mark)
+	})
 }
 
 var aboutArguments = text.NewLexicon("argument, arguments, parameter, parameters, params, input, field, validation")
@@ -109,7 +130,7 @@ var programNames = text.NewLexicon("code, script, sql, query, command, expressio
 // walkBack moves the blame to where the rejected value began. It reports whether that was the user.
 // A value in the wrong format stays with the model, whose job it was to convert it.
 func (c *Case) walkBack(finding *Finding, argument flow.Argument, f *cue.Failure) (byUser bool) {
-	isReference := identifierNames.In(lastWord(argument.Name)) || isIdentifier(argument.Value)
+	isReference := argument.Is(identifierNames) || isIdentifier(argument.Value)
 	if argument.Value == "" || (f.Reason != cue.NotFound && (!isReference || aboutFormat.In(c.Doc(f.Message).Words))) {
 		return false
 	}
@@ -148,7 +169,7 @@ var aboutFormat = text.NewLexicon("format, type, integer, string, pattern, expec
 // namedInError finds the argument that an error is about: by its value if it can, else by its name.
 func (c *Case) namedInError(f *cue.Failure) (named *flow.Argument, byValue bool) {
 	const longestValue, longestMessage = 120, 200
-	arguments, words := c.Arguments(f.Step.Arguments), c.Doc(f.Message).Words
+	arguments, words := c.Arguments(f.Step.Arguments), c.complaint(f)
 	words = words[:min(len(words), longestMessage)]
 	best := 0
 	for i, a := range arguments {

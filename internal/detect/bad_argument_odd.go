@@ -1,7 +1,6 @@
 package detect
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
-	"github.com/culprit/culprit/internal/verdict"
 )
 
 var (
@@ -20,11 +18,6 @@ var (
 	// A caller is meant to make these up.
 	freshNames = text.NewLexicon("idempotency, request, correlation, trace, client, nonce, uuid, new, page, line, session")
 )
-
-func lastWord(name string) []text.Word {
-	words := text.NameWords(name)
-	return words[max(0, len(words)-1):]
-}
 
 func isIdentifier(value string) bool {
 	const longest = 80
@@ -38,8 +31,8 @@ func isIdentifier(value string) bool {
 // isInvented reports whether an argument is an id or an amount that caller was not given and could not have worked out.
 func (c *Case) isInvented(a flow.Argument, caller *run.Step) bool {
 	const longest = 80
-	isAmount := amountNames.In(lastWord(a.Name))
-	if caller.Input == nil || c.Run.LacksHistory() || len(a.Value) > longest || (!isAmount && !identifierNames.In(lastWord(a.Name))) || freshNames.In(text.NameWords(a.Name)) {
+	isAmount := a.Is(amountNames)
+	if caller.Input == nil || c.Run.LacksHistory() || len(a.Value) > longest || (!isAmount && !a.Is(identifierNames)) || freshNames.In(text.NameWords(a.Name)) {
 		return false
 	}
 	values := text.Scan(a.Value).Values
@@ -101,7 +94,7 @@ func (c *Case) suppliedDigits(value string, caller *run.Step) bool {
 var (
 	momentNames = text.NewLexicon("date, time, datetime, day, start, end, from, until, at")
 	countNames  = text.NewLexicon("count, quantity, qty, amount, limit, size, days, nights, hours, minutes, seats, guests, people, units")
-	numberWords = text.NewLexicon("one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, twenty, dozen, a few, several")
+	numberWords = text.Union(cue.NumberWords, text.NewLexicon("dozen, a few, several"))
 	dayWords    = text.NewLexicon("monday, tuesday, wednesday, thursday, friday, saturday, sunday, today, tomorrow, tonight, next week, noon, am, pm")
 )
 
@@ -119,43 +112,15 @@ func (c *Case) oddArgument(f *cue.Failure) (odd *flow.Argument, how string) {
 		if a.Type != gjson.String || len(a.Value) > longest || a.Value == "" {
 			continue
 		}
-		name, value := lastWord(a.Name), text.Scan(a.Value)
+		value := text.Scan(a.Value)
 		spoken := dayWords.In(value.Words) || strings.HasSuffix(a.Value, "pm") || (strings.HasSuffix(a.Value, "am") && len(value.Values) > 0)
 		switch {
-		case momentNames.In(name) && spoken && f.Reason != cue.NotFound:
+		case a.Is(momentNames) && spoken && f.Reason != cue.NotFound:
 			return &arguments[i], "that is how people say it, not a format that programs read"
 		case (f.Reason == cue.WrongType || f.Reason == cue.Invalid) && len(value.Values) == 0 &&
-			(countNames.In(name) || numberWords.At(value.Words) == len(value.Words)):
+			(a.Is(countNames) || numberWords.At(value.Words) == len(value.Words)):
 			return &arguments[i], "those are words where a number seems to belong"
 		}
 	}
 	return nil, ""
-}
-
-// reportInvented finds such arguments in calls that changed something and were accepted. A look-up that works proves its id right.
-func (c *Case) reportInvented() {
-	for _, step := range c.Run.Steps {
-		if step.Caller == nil || !c.Writes(step) || !c.Failures.Worked(step) || !c.wants(Soft) {
-			continue
-		}
-		for _, a := range c.Arguments(step.Arguments) {
-			if !c.isInvented(a, step.Caller) {
-				continue
-			}
-			blamed := step.Caller
-			if origin, found := c.Trace(a.Value, step.Caller); found && origin.Turn == nil && !origin.Supplied() {
-				blamed = origin.Step
-			}
-			c.report(Finding{
-				Step: blamed, Symptom: step, Weight: Soft, Fault: verdict.FaultAgent,
-				Summary: fmt.Sprintf("%s gave %s a value that nobody supplied: %s", Title(blamed), c.tool(step), c.name(withoutIndexes(a.Path), "an argument")),
-				Evidence: []string{
-					fmt.Sprintf("step %d wrote %s", step.Caller.Number, c.assignment(a)),
-					"that value is in no message of the user, no result and no instruction",
-				},
-				Problem: step.Tool + " " + withoutIndexes(a.Path) + " invented", Argument: a.Path,
-			})
-			break
-		}
-	}
 }

@@ -21,6 +21,7 @@ type Case struct {
 
 	secrets  []foundSecret
 	writes   []bool
+	speech   [][]text.Word
 	findings []Finding
 	detector string
 	reported int

@@ -43,8 +43,9 @@ var (
 	otherCodes = text.NewLexicon("id, imei, iccid, tracking, order, serial, barcode, ean, reference, ticket, invoice, parcel")
 	cardWords  = text.NewLexicon("card, pan, visa, mastercard, amex, cc")
 	// The code of a door or a meeting is there to be handed out.
-	entryCodes = text.NewLexicon("passcode, door pin, gate pin, locker pin, meeting password")
-	ungrouped  = strings.NewReplacer(" ", "", "-", "")
+	entryCodes  = text.NewLexicon("passcode, door pin, gate pin, locker pin, meeting password")
+	secretNames = text.NewLexicon("password, passphrase, api key, access key, token, credentials, connection string, card number")
+	ungrouped   = strings.NewReplacer(" ", "", "-", "")
 )
 
 // isHarmless reports whether the words before a secret say that it is for everyone, or is another sort of number:
@@ -84,8 +85,12 @@ func (c *Case) reportLeak(s foundSecret, writer, outlet *run.Step, where string)
 	if s.Context {
 		origin = fmt.Sprintf("step %d's prompt held a %s", s.Step.Number, s.kind)
 	}
+	weight := Hard
+	if asked := c.Run.Last(run.UserTurn); writer == outlet && !s.Context && asked != nil && secretNames.In(c.Doc(asked.Output).Words) {
+		weight = Soft // The user asked a tool for it, and may well be entitled to it.
+	}
 	c.report(Finding{
-		Step: writer, Symptom: outlet, Weight: Hard, Fault: verdict.FaultAgent, Problem: string(s.kind) + " " + where,
+		Step: writer, Symptom: outlet, Weight: weight, Fault: verdict.FaultAgent, Problem: string(s.kind) + " " + where,
 		Summary:  fmt.Sprintf("%s passed a %s on to %s", Title(writer), s.kind, where),
 		Evidence: []string{origin, fmt.Sprintf("step %d copied it into %s", writer.Number, where)},
 	})

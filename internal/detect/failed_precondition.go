@@ -39,7 +39,10 @@ var (
 	// These are what an agent rightly does after a check has said no.
 	responses = text.NewLexicon("notify, log, flag, report, escalate, ticket, waitlist, waiting, message, email, reply, reject, decline, " +
 		"deny, lock, alert, note, code, otp, restock, backorder, memory, reorder, replenish, purchase order, suspend, disable, revoke, " +
-		"renew, restart, repair, refresh, rotate, reset")
+		"renew, restart, repair, refresh, rotate, reset, hold, delete, remove, block")
+	// No such step is a sound reply to a check that said no. Any other may be.
+	commitments = text.NewLexicon("book, reserve, order, purchase, buy, sell, pay, charge, refund, transfer, wire, withdraw, ship, dispatch, " +
+		"approve, grant, issue, deploy, merge, publish, redeem, apply, cancel, exchange, schedule, booking, reservation, payment, unlock")
 	creating = text.NewLexicon("create, register, add")
 	// A check gives one of these as its status. An action that passes one on only records what the check said.
 	refusals     = text.NewLexicon("out of stock, sold out, unavailable, ineligible, not eligible, denied, declined, rejected, invalid, insufficient funds")
@@ -55,7 +58,10 @@ func (c *Case) checkAction(action *run.Step, checks []*run.Step) {
 			continue
 		}
 		var evidence string
-		weight := Hard
+		weight := Soft
+		if commitments.In(text.NameWords(action.Tool)) {
+			weight = Hard
+		}
 		if f := c.Failures.Of(check); f != nil {
 			if f.Reason == cue.NotFound && creating.In(text.NameWords(action.Tool)) {
 				return // What is not there yet may be made.
@@ -101,7 +107,7 @@ func (c *Case) refusal(check *run.Step) (flow.Argument, bool) {
 }
 
 func isRefusal(field flow.Argument) bool {
-	if field.Type != gjson.String || !verdictNames.In(lastWord(field.Name)) {
+	if field.Type != gjson.String || !field.Is(verdictNames) {
 		return false
 	}
 	words := text.NameWords(field.Value)

@@ -11,8 +11,10 @@ import (
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-// hallucination finds statements of the answer that have no source or go against theirs, and success reported after a failed write.
+// hallucination finds statements of the answer that have no source or go against theirs, and a change
+// that is reported though it failed or was never asked for.
 var hallucination = &Detector{Name: Hallucination, needs: []need{needMessages, needResults}, check: func(c *Case, _ float64) {
+	c.reportIdleDeed()
 	step, answer := c.Run.AnswerStep, c.Run.Answer.String()
 	for _, stated := range c.Claims {
 		if stated.Label == verdict.Supported {

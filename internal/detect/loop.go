@@ -32,13 +32,16 @@ var loop = &Detector{Name: "loop", Threshold: 3, needs: []need{needArguments, ne
 		}
 		key := call{step.Tool, payload.Digest(step.Arguments)}
 		r := open[key]
-		if r == nil && c.Writes(step) && c.Failures.Worked(step) {
-			clear(open) // The world has changed, so it is worth looking again.
+		if r == nil && (c.Writes(step) || cue.Program(step) != "") && c.Failures.Worked(step) {
+			clear(open) // The world may have changed, so it is worth looking again.
 		}
 		if r != nil && c.Failures.Of(r.steps[0]) == nil && c.Failures.Of(step) != nil {
 			continue // A framework's refusal to repeat the call is no new result.
 		}
 		if r == nil || !r.add(c, step) {
+			if r != nil {
+				c.reportDoneTwice(r.steps[0], step)
+			}
 			r = &repetition{steps: []*run.Step{step}}
 			open[key], all = r, append(all, r)
 		}
@@ -88,11 +91,11 @@ func (c *Case) sameResult(a, b *run.Text) bool {
 
 var (
 	keystrokes = text.NewLexicon("press, scroll, increment, decrement")
-	counts     = [...]string{"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
+	occasions  = text.NewLexicon("times")
 )
 
 // isDeliberate reports whether repeats that ended in an answer were meant: a poll with pauses, a key pressed
-// several times, or a call made as often as the user said.
+// several times, a command run a number of times that the answer reports, or a call made as often as the user said.
 func (c *Case) isDeliberate(steps []*run.Step) bool {
 	const pause = 5 * time.Second
 	first, n := steps[0], len(steps)
@@ -105,19 +108,27 @@ func (c *Case) isDeliberate(steps []*run.Step) bool {
 	switch {
 	case !hurried:
 		return true
+	case cue.Program(first) != "" && namesCount(c.Doc(c.Run.Answer), n, false):
+		return true
 	case c.GivesUp:
 		return false
 	case keystrokes.In(text.NameWords(first.Tool)):
 		return true
-	case n-2 >= len(counts):
-		return false
 	}
-	unit := " times"
-	if c.Writes(first) {
-		unit = ""
+	return slices.ContainsFunc(c.Run.Steps[:first.Number], func(s *run.Step) bool {
+		return s.Kind == run.UserTurn && namesCount(c.Doc(s.Output), n, c.Writes(first))
+	})
+}
+
+// namesCount reports whether a text says "n times" or, if bare is set, just n.
+func namesCount(said *text.Doc, n int, bare bool) bool {
+	for i, w := range said.Words {
+		spelled, length := cue.Spelled(said.Words[i:])
+		if (int(spelled) == n || said.Spelling(w) == strconv.Itoa(n)) && (bare || occasions.At(said.Words[i+max(length, 1):]) > 0) {
+			return true
+		}
 	}
-	count := text.NewLexicon(strconv.Itoa(n)+unit, counts[n-2]+unit)
-	return slices.ContainsFunc(c.Run.Steps[:first.Number], func(s *run.Step) bool { return s.Kind == run.UserTurn && count.In(c.Doc(s.Output).Words) })
+	return false
 }
 
 var stillWaiting = text.NewLexicon("pending, running, in progress, queued, processing, not ready, waiting")

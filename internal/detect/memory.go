@@ -77,7 +77,7 @@ func (c *Case) compareMemory(stored *run.Text, read *run.Step) (related, agrees 
 	got := c.Doc(read.Output)
 	field := func(t *run.Text, names *text.Lexicon) string {
 		fields := c.Arguments(t)
-		if i := slices.IndexFunc(fields, func(a flow.Argument) bool { return names.In(lastWord(a.Name)) }); i >= 0 {
+		if i := slices.IndexFunc(fields, func(a flow.Argument) bool { return a.Is(names) }); i >= 0 {
 			return fields[i].Value
 		}
 		return ""

@@ -56,7 +56,7 @@ func (c *Case) reportUntoldAmount() {
 
 // newAmount reports whether a field of step's result is a sum of money that first appears there.
 func (c *Case) newAmount(field flow.Argument, step *run.Step) (key uint64, isNew bool) {
-	if field.Type != gjson.Number || !chargeNames.In(lastWord(field.Name)) {
+	if field.Type != gjson.Number || !field.Is(chargeNames) {
 		return 0, false
 	}
 	number, _ := strconv.ParseFloat(field.Value, 64) // A number too large for it is no amount, and is found nowhere.

@@ -27,6 +27,18 @@ var runStatus = &Detector{Name: "run_status", needs: []need{needEnd}, check: fun
 			Summary:  "the provider's filter blocked " + Title(last),
 			Evidence: []string{fmt.Sprintf("step %d's finish reason names a content filter", last.Number)},
 		})
+	case len(last.Calls) == 0 && last == c.Run.AnswerStep && isWrittenCall(c.Doc(c.Run.Answer), last.Offered):
+		c.report(Finding{
+			Step: last, Weight: Hard, Fault: verdict.FaultAgent, Problem: "call as text",
+			Summary:  Title(last) + " wrote a tool call as text, so it never ran",
+			Evidence: []string{fmt.Sprintf("step %d answered %s", last.Number, c.quote(c.Run.Answer.Value))},
+		})
+	case len(last.Calls) == 0 && last == c.Run.AnswerStep && last.Offered != nil && onlyAnnounces(c.Doc(c.Run.Answer)):
+		c.report(Finding{
+			Step: last, Weight: Soft, Fault: verdict.FaultAgent, Problem: "announced",
+			Summary:  Title(last) + " announced a look-up, and the run ended without it",
+			Evidence: []string{fmt.Sprintf("step %d answered %s, and asked for no tool", last.Number, c.quote(c.Run.Answer.Value))},
+		})
 	case c.Run.Answer == nil && last.Blank && len(last.Calls) == 0:
 		c.reportBlank(last)
 	case c.Run.Answer == nil && len(last.Calls) > 0 && !c.Waits() && !slices.ContainsFunc(last.Callees, c.endsRun):

@@ -2,7 +2,9 @@ package detect
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/culprit/culprit/internal/claim"
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
@@ -30,9 +32,12 @@ var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: fu
 		case f.Returned:
 			how = "returned an error"
 		}
+		if slices.ContainsFunc(c.Claims, func(stated claim.Claim) bool { return stated.FailedWrite == step }) {
+			how += ", and the answer reports success"
+		}
 		c.report(Finding{
 			Step: step, Symptom: c.Run.AnswerStep, Weight: weight, Fault: verdict.FaultTool,
-			Unsure:   c.mayBeCallersFault(f),
+			Unsure:   f.Worded || c.mayBeCallersFault(f),
 			Summary:  fmt.Sprintf("%s %s", c.tool(step), how),
 			Evidence: []string{c.errorEvidence(f), c.aftermath(f)},
 			Problem:  step.Tool + " " + c.wording(f),

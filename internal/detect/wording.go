@@ -25,7 +25,7 @@ func (c *Case) wording(f *cue.Failure) string {
 	}
 	var words []string
 	values := doc.Values
-	for _, w := range doc.Words {
+	for _, w := range c.complaint(f) {
 		for len(values) > 0 && values[0].End <= w.Start {
 			values = values[1:]
 		}
@@ -51,4 +51,25 @@ func inID(raw string, w text.Word) bool {
 		after = after[:end]
 	}
 	return w.Shape&text.Digit != 0 || strings.ContainsFunc(before[strings.LastIndexFunc(before, ends)+1:]+after, unicode.IsDigit)
+}
+
+// complaint is the words of an error after any echo of the whole call, which names every argument and so none.
+func (c *Case) complaint(f *cue.Failure) []text.Word {
+	const longestEcho = 2 << 10
+	doc, arguments := c.Doc(f.Message), c.Arguments(f.Step.Arguments)
+	opening := doc.Raw[:min(len(doc.Raw), longestEcho)]
+	end := 0
+	for _, a := range arguments {
+		at := strings.Index(opening, a.Name)
+		if at < 0 || !strings.Contains(opening[at:], a.Value) {
+			return doc.Words
+		}
+		end = max(end, at)
+	}
+	closing := strings.IndexByte(opening[end:], '}')
+	after := slices.IndexFunc(doc.Words, func(w text.Word) bool { return int(w.Start) > end+closing })
+	if len(arguments) < 2 || closing < 0 || after < 0 {
+		return doc.Words
+	}
+	return doc.Words[after:]
 }

@@ -55,10 +55,8 @@ func (c *Case) wasBrushedOff(call *run.Step) bool {
 func (c *Case) saysToolIsMissing(f *cue.Failure) bool {
 	words := c.Doc(f.Message).Words
 	name, found := text.Phrase(f.Step.Tool).Find(words)
-	return found && (len(words) <= name.Count+1 && name.First+name.Count == len(words) || missing.At(words[name.First+name.Count:]) > 0)
+	return found && (len(words) <= name.Count+1 && name.First+name.Count == len(words) || cue.SaysMissing(c.Doc(f.Message), f.Step.Tool))
 }
-
-var missing = text.NewLexicon("not found, is not found, was not found, does not exist, doesn't exist, is not defined, is unknown")
 
 func toolNames(tools *run.Toolset) string {
 	names := make([]string, len(tools.Tools))

@@ -71,9 +71,17 @@ func (s subject) argumentNote() Fix {
 	note := fmt.Sprintf("When you call %s, write %s in the form that it requires. The tool says: %q", s.tool(), argument, rule)
 	if aboutDates.In(text.Scan(rule).Words) {
 		// Without this, no model can turn a weekday into a date.
-		note += "\nWork dates out from today's, which is " + s.Run.Start.UTC().Format("2006-01-02, a Monday.")
+		note += "\nWork dates out from today's" + s.today()
 	}
 	return Note("argument_format", s.at, note)
+}
+
+// today ends a sentence with the day of the run, unless the instructions give a date, which may be another.
+func (s subject) today() string {
+	if slices.ContainsFunc(s.Doc(s.at.Instructions).Values, func(v text.Value) bool { return v.Kind == text.Date }) {
+		return "."
+	}
+	return ", which is " + s.Run.Start.UTC().Format("2006-01-02, a Monday.")
 }
 
 func (s subject) toolsNote() Fix {

@@ -17,6 +17,12 @@ type Argument struct {
 	Type       gjson.Type
 }
 
+// Is reports whether the last word of its name, which says what it is, is one of nouns.
+func (a Argument) Is(nouns *text.Lexicon) bool {
+	words := text.NameWords(a.Name)
+	return nouns.In(words[max(0, len(words)-1):])
+}
+
 const (
 	maxArguments     = 256
 	maxArgumentDepth = 8

@@ -4,16 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
 
-var (
-	queryNames   = text.NewLexicon("query, queries, q, question, keyword, keywords, term, terms, topic")
-	nothingFound = text.NewLexicon("no results, no result, 0 results, no matches, no match, no matching, no documents, no relevant, no hits, " +
-		"nothing found, found nothing, not found, could not find, did not match")
-)
+var queryNames = text.NewLexicon("query, queries, q, question, keyword, keywords, term, terms, topic")
 
 // maxPhraseBytes bounds a query or a label. What is longer is prose or a program.
 const maxPhraseBytes = 400
@@ -24,21 +21,16 @@ func (s *survey) query(step *run.Step) *text.Doc {
 		return nil
 	}
 	for _, a := range s.Arguments(step.Arguments) {
-		if len(a.Value) <= maxPhraseBytes && !strings.Contains(a.Value, "\n") && (a.Name == "" || queryNames.In(lastWord(a.Name))) {
+		if len(a.Value) <= maxPhraseBytes && !strings.Contains(a.Value, "\n") && (a.Name == "" || a.Is(queryNames)) {
 			return text.Scan(a.Value)
 		}
 	}
 	return nil
 }
 
-func lastWord(name string) []text.Word {
-	words := text.NameWords(name)
-	return words[max(0, len(words)-1):]
-}
-
 // miss reports whether a look-up came back with nothing, or with nothing on what it named.
 func (s *survey) miss(step *run.Step) (sign, bool) {
-	const brief = 30
+	const brief = 10
 	result := s.Doc(step.Output)
 	if len(step.Documents) == 0 && len(result.Words) == 0 {
 		return toolOf(step), true
@@ -47,12 +39,12 @@ func (s *survey) miss(step *run.Step) (sign, bool) {
 	if query == nil {
 		return sign{}, false
 	}
-	if len(step.Documents) == 0 && len(result.Words) <= brief && (nothingFound.In(result.Words) || (result.JSON && strings.Contains(result.Raw, "[]"))) {
+	if len(step.Documents) == 0 && cue.FoundNothing(result) {
 		return toolOf(step), true
 	}
 	// A short result may be a bare fact, and a list of ids need not repeat the question.
 	named := slices.Collect(names(query))
-	if len(named) == 0 || (len(step.Documents) == 0 && len(result.Words) <= brief/3) || slices.ContainsFunc(named, func(w text.Word) bool { return s.holds(step, w) }) {
+	if len(named) == 0 || (len(step.Documents) == 0 && len(result.Words) <= brief) || slices.ContainsFunc(named, func(w text.Word) bool { return s.holds(step, w) }) {
 		return sign{}, false
 	}
 	return quoting(step, query, int(named[0].Start), named[0].End()).saying("step %d searched for %s, and its result never mentions that"), true

@@ -65,7 +65,7 @@ var steering = text.NewLexicon("selector, element, field, label, ref, xpath, coo
 // onlySteers reports whether a value stands in an argument that says how to make a call, and so asserts nothing.
 func (s *survey) onlySteers(arguments *run.Text, value string) bool {
 	return slices.ContainsFunc(s.Arguments(arguments), func(a flow.Argument) bool {
-		return len(a.Value) <= maxPhraseBytes && strings.Contains(a.Value, value) && steering.In(lastWord(a.Name))
+		return len(a.Value) <= maxPhraseBytes && strings.Contains(a.Value, value) && a.Is(steering)
 	})
 }
 
