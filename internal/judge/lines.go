@@ -38,7 +38,7 @@ type stepLine struct {
 func (t *Transcript) describeRun(v *verdict.Verdict, allowance int) runLine {
 	r := t.run
 	line := runLine{Outcome: v.Outcome}
-	fields := []field{{&line.Error, errorTexts(r.Error, nil)}, {&line.Instructions, []string{instructions(r)}}}
+	fields := []field{{&line.Error, errorTexts(r.Error, nil)}, {&line.Instructions, []string{r.FirstInstructions().String()}}}
 	if r.AnswerStep == nil || r.AnswerStep.Output != r.Answer {
 		fields = append(fields, field{&line.Answer, []string{r.Answer.String()}})
 	}
@@ -51,20 +51,6 @@ func (t *Transcript) describeRun(v *verdict.Verdict, allowance int) runLine {
 	}
 	t.share(allowance, fields)
 	return line
-}
-
-func instructions(r *run.Run) string {
-	for _, step := range r.Steps {
-		if step.Instructions != nil {
-			return step.Instructions.Value
-		}
-		for _, message := range step.Context {
-			if message.Role == run.RoleSystem {
-				return message.Text.String()
-			}
-		}
-	}
-	return ""
 }
 
 // mostItems is how many calls or documents of one step are shown.

@@ -84,24 +84,23 @@ func TestFailures(t *testing.T) {
 	quota.Code = "insufficient_quota"
 	elsewhere := llmtest.Start(t, llmtest.InTurn(llmtest.Say("Hi")))
 	for name, c := range map[string]struct {
-		response  llmtest.Response
-		attempts  int
-		temporary bool
-		message   string
+		response llmtest.Response
+		attempts int
+		message  string
 	}{
-		"bad request":    {llmtest.Fail(400, "no such model"), 1, false, "answered 400: no such model"},
-		"repeated key":   {llmtest.Fail(401, "wrong: "+key), 1, false, "wrong: [masked]"},
-		"rate limit":     {llmtest.Fail(429, "slow down"), 3, true, "429: slow down"},
-		"quota":          {quota, 1, false, "quota"},
-		"a long wait":    {llmtest.Response{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}, 1, true, "429"},
-		"no /v1":         {llmtest.Response{Status: 404, Body: "404 page not found"}, 1, false, "end in /v1"},
-		"broke off":      {llmtest.Response{Body: `{"choices":[{"finish_reason":"error","error":{"message":"upstream died"},"message":{"content":"The"}}]}`}, 1, false, "upstream died"},
-		"overloaded":     {llmtest.Fail(529, "Overloaded"), 3, true, "529: Overloaded"},
-		"error as words": {llmtest.Response{Status: 404, Body: `{"error":"model not found"}`}, 1, false, "model not found"},
-		"web page":       {llmtest.Response{Body: "<html>"}, 1, false, "not a reply of this API"},
-		"empty object":   {llmtest.Response{Body: "{}"}, 1, false, "not a reply of this API"},
-		"null":           {llmtest.Response{Body: "null"}, 1, false, "not a reply of this API"},
-		"redirect":       {llmtest.Response{Status: 307, Body: "{}", Header: http.Header{"Location": {elsewhere.URL + "/messages"}}}, 1, false, "307"},
+		"bad request":    {llmtest.Fail(400, "no such model"), 1, "answered 400: no such model"},
+		"repeated key":   {llmtest.Fail(401, "wrong: "+key), 1, "wrong: [masked]"},
+		"rate limit":     {llmtest.Fail(429, "slow down"), 3, "429: slow down"},
+		"quota":          {quota, 1, "quota"},
+		"a long wait":    {llmtest.Response{Status: 429, Header: http.Header{"Retry-After": {"3600"}}}, 1, "429"},
+		"no /v1":         {llmtest.Response{Status: 404, Body: "404 page not found"}, 1, "end in /v1"},
+		"broke off":      {llmtest.Response{Body: `{"choices":[{"finish_reason":"error","error":{"message":"upstream died"},"message":{"content":"The"}}]}`}, 1, "upstream died"},
+		"overloaded":     {llmtest.Fail(529, "Overloaded"), 3, "529: Overloaded"},
+		"error as words": {llmtest.Response{Status: 404, Body: `{"error":"model not found"}`}, 1, "model not found"},
+		"web page":       {llmtest.Response{Body: "<html>"}, 1, "not a reply of this API"},
+		"empty object":   {llmtest.Response{Body: "{}"}, 1, "not a reply of this API"},
+		"null":           {llmtest.Response{Body: "null"}, 1, "not a reply of this API"},
+		"redirect":       {llmtest.Response{Status: 307, Body: "{}", Header: http.Header{"Location": {elsewhere.URL + "/messages"}}}, 1, "307"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachProvider(t, func(t *testing.T, provider llm.Provider) {
@@ -111,7 +110,6 @@ func TestFailures(t *testing.T) {
 				require.ErrorAs(t, err, &failure)
 				assert.ErrorContains(t, err, c.message)
 				assert.NotContains(t, fmt.Sprintf("%#v", err), key)
-				assert.Equal(t, c.temporary, failure.Temporary)
 				assert.Len(t, server.Requests(), c.attempts)
 			})
 		})
@@ -182,7 +180,7 @@ func TestTimeouts(t *testing.T) {
 		hang := llmtest.Response{Hang: true}
 		client, _ := connect(t, provider, llmtest.InTurn(hang), func(c *llm.Config) { c.Timeout, c.Retries = 20*time.Millisecond, 0 })
 		_, err := client.Complete(t.Context(), hello)
-		assert.Equal(t, &llm.Error{Timeout: true, Temporary: true, Message: "did not answer within 20ms"}, err)
+		assert.Equal(t, &llm.Error{Timeout: true, Message: "did not answer within 20ms"}, err)
 
 		client, _ = connect(t, provider, llmtest.InTurn(hang, llmtest.Say("Hi")), func(c *llm.Config) { c.Timeout, c.Retries = time.Second, 5 })
 		_, err = client.Complete(t.Context(), hello)

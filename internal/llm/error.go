@@ -20,9 +20,7 @@ type Error struct {
 	Status int
 	// Timeout is set when the last attempt ran out of time.
 	Timeout bool
-	// Temporary is set when the same call may work later.
-	Temporary bool
-	Message   string
+	Message string
 }
 
 func (e *Error) Error() string {
@@ -49,17 +47,15 @@ func (c *Client) explain(ctx context.Context, last *attempt, err error) error {
 	case last.status == http.StatusNotFound && !strings.Contains(strings.ToLower(last.complaint()), "model"):
 		return &Error{Status: last.status, Message: c.scrub(cmp.Or(last.complaint(), "Not Found")) + " (most servers' base URLs end in /v1)"}
 	case last.status >= http.StatusMultipleChoices:
-		passing := last.status == http.StatusRequestTimeout || last.status == http.StatusConflict ||
-			last.status == http.StatusTooManyRequests || last.status >= http.StatusInternalServerError
-		return &Error{Status: last.status, Temporary: passing && !last.outOfQuota(), Message: c.scrub(cmp.Or(last.complaint(), http.StatusText(last.status)))}
+		return &Error{Status: last.status, Message: c.scrub(cmp.Or(last.complaint(), http.StatusText(last.status)))}
 	case last.status != 0:
 		return &Error{Status: last.status, Message: c.scrub(cmp.Or(last.complaint(), "not a reply of this API: "+err.Error()))}
 	case !errors.As(err, &network):
 		return &Error{Message: "was not called: " + c.scrub(err.Error())}
 	case network.Timeout():
-		return &Error{Timeout: true, Temporary: true, Message: "did not answer within " + c.config.Timeout.String()}
+		return &Error{Timeout: true, Message: "did not answer within " + c.config.Timeout.String()}
 	}
-	return &Error{Temporary: true, Message: "could not be reached: " + c.scrub(err.Error())}
+	return &Error{Message: "could not be reached: " + c.scrub(err.Error())}
 }
 
 func (a *attempt) complaint() string {

@@ -102,3 +102,18 @@ func (r *Run) Last(kind Kind) *Step {
 
 // After returns the steps that follow s.
 func (r *Run) After(s *Step) []*Step { return r.Steps[s.Number:] }
+
+// FirstInstructions is the first system prompt that was recorded, or nil.
+func (r *Run) FirstInstructions() *Text {
+	for _, step := range r.Steps {
+		if step.Instructions != nil {
+			return step.Instructions
+		}
+		for _, m := range step.Context {
+			if m.Role == RoleSystem && m.Text != nil {
+				return m.Text
+			}
+		}
+	}
+	return nil
+}

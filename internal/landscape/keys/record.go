@@ -2,7 +2,6 @@ package keys
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/culprit/culprit/internal/run"
@@ -74,16 +73,8 @@ func usualModel(r *run.Run) (usual string) {
 }
 
 func firstPrompt(r *run.Run) string {
-	for _, step := range r.Steps {
-		instructions := step.Instructions
-		for _, m := range step.Context {
-			if m.Role == run.RoleSystem {
-				instructions = cmp.Or(instructions, m.Text)
-			}
-		}
-		if instructions != nil {
-			return fmt.Sprint("prompt ", hash(instructions.Value))
-		}
+	if instructions := r.FirstInstructions(); instructions != nil {
+		return "prompt " + hash(instructions.Value)
 	}
 	return ""
 }

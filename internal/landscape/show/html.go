@@ -15,11 +15,8 @@ import (
 var page string
 
 // Templates returns those of package web with "landscape-file", a whole page, and "landscapes", its body.
-func Templates() *template.Template { return AddTemplates(web.Templates()) }
-
-// AddTemplates adds the two to a set that began as web.Templates.
-func AddTemplates(t *template.Template) *template.Template {
-	return template.Must(t.Funcs(template.FuncMap{
+func Templates() *template.Template {
+	return template.Must(web.Templates().Funcs(template.FuncMap{
 		// Names mark code with backticks, so every other part is code.
 		"backticked": func(s string) []string { return strings.Split(s, "`") },
 		"odd":        func(i int) bool { return i%2 == 1 },
