@@ -17,7 +17,7 @@ func TestABadLineIsNamedAndTheRestIsRead(t *testing.T) {
 		"disk full":                                                                  "not a JSON object",
 		`{"level":"info"}`:                                                           "JSON, but not OTLP",
 		with(`"kind":3`, `"kind":3,`):                                                "not valid JSON",
-		with(`"kind":3`, `"kind":"sideways"`):                                        `not valid OTLP near "kind"`,
+		with(`"kind":3`, `"kind":"sideways"`):                                        `not valid OTLP near "kind": "unknown string value"`,
 		with("00010203040506ff", "no such id"):                                       `spanId: "no such id" is not an id of 8 bytes`,
 		with("spanId", "id"):                                                         `span "b": no trace id or no span id`,
 		with("scopeSpans", "groups"):                                                 "the spans are not under scopeSpans",

@@ -201,11 +201,12 @@ func TestSpanListWithIntegerIDsAndManyAttributes(t *testing.T) {
 		members = append(members, fmt.Sprintf(`"k%d":%d`, i, i))
 	}
 	batch, err := DecodeAll("f", strings.NewReader(`{"spans":[{"context":{"trace_id":18446744073709551616,"span_id":255},
-		"parent":{"span_id":null},"start_time":5,"attributes":{`+strings.Join(members, ",")+`}}]}`))
+		"parent":{"span_id":"72057594037927936"},"links":[{"context":{"trace_id":1,"span_id":null}}],"start_time":5,"attributes":{`+strings.Join(members, ",")+`}}]}`))
 	require.NoError(t, err)
 	span := spansOf(batch.Traces)[0]
 	assert.Equal(t, pcommon.TraceID{7: 1}, span.TraceID())
 	assert.Equal(t, pcommon.SpanID{7: 255}, span.SpanID())
+	assert.Equal(t, pcommon.SpanID{1}, span.ParentSpanID())
 	assert.Equal(t, 5000, span.Attributes().Len())
 	assert.Equal(t, int64(4999), span.Attributes().AsRaw()["k4999"])
 }

@@ -36,18 +36,21 @@ func parseID(id []byte, text string) error {
 	return fmt.Errorf("%.40q is not an id of %d bytes in hex or base64", text, len(id))
 }
 
-// parseJSONID also reads the integers that the Python SDK keeps its ids in.
+// parseJSONID also reads the integers that the Python SDK keeps its ids in, bare or, where too long for hex, as text.
 func parseJSONID(id []byte, value gjson.Result) error {
+	digits := value.Raw
 	if value.Type != gjson.Number {
-		return parseID(id, value.String())
+		if digits = value.String(); len(digits) <= 2*len(id) || strings.Trim(digits, "0123456789") != "" {
+			return parseID(id, digits)
+		}
 	}
-	if len(value.Raw) <= 3*len(id) {
-		if n, ok := new(big.Int).SetString(value.Raw, 10); ok && n.Sign() >= 0 && n.BitLen() <= 8*len(id) {
+	if len(digits) <= 3*len(id) {
+		if n, ok := new(big.Int).SetString(digits, 10); ok && n.Sign() >= 0 && n.BitLen() <= 8*len(id) {
 			n.FillBytes(id)
 			return nil
 		}
 	}
-	return fmt.Errorf("%.40s is not an id of %d bytes", value.Raw, len(id))
+	return fmt.Errorf("%.40s is not an id of %d bytes", digits, len(id))
 }
 
 func lacksIDs(span ptrace.Span) bool { return span.TraceID().IsEmpty() || span.SpanID().IsEmpty() }

@@ -55,6 +55,7 @@ func decodeLooseOTLP(data []byte, into *Batch) error {
 func otlpError(err error) error {
 	const quotedBeforeFault = 50
 	cause, quoted, _ := strings.Cut(err.Error(), ", error found in")
+	cause = decoderFunction.ReplaceAllString(cause, "")
 	_, quoted, _ = strings.Cut(quoted, "bigger context ...|")
 	if keys := jsonKey.FindAllStringSubmatch(quoted[:min(len(quoted), quotedBeforeFault)], -1); keys != nil {
 		return fmt.Errorf("not valid OTLP near %s: %.120q", keys[len(keys)-1][1], cause)
@@ -62,7 +63,10 @@ func otlpError(err error) error {
 	return fmt.Errorf("not valid OTLP: %.120q", cause)
 }
 
-var jsonKey = regexp.MustCompile(`("\w+"):`)
+var (
+	jsonKey         = regexp.MustCompile(`("\w+"):`)
+	decoderFunction = regexp.MustCompile(`^([\w.]+: )+`)
+)
 
 var (
 	currentOTLPKeys = map[string]string{
