@@ -94,7 +94,7 @@ func (p *poster) start(ctx context.Context, host component.Host) (err error) {
 	return nil
 }
 
-func (p *poster) shutdown(context.Context) error { //nolint:unparam // Destinations embed it to satisfy their interface.
+func (p *poster) shutdown(context.Context) error {
 	if p.client != nil {
 		p.client.CloseIdleConnections()
 	}
