@@ -1,16 +1,16 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"os/signal"
 	"time"
 
 	"github.com/culprit/culprit/internal/verdict"
@@ -19,84 +19,78 @@ import (
 //go:embed collector.yaml
 var collectorConfig string
 
-// collector is the real Collector, as a process on loopback.
+// collector is the real Collector, as a process on loopback, and the webhook to which it posts verdicts.
 type collector struct {
-	endpoint, dir string
-	cmd           *exec.Cmd
-	exited        chan struct{}
+	endpoint string
+	verdicts chan verdict.Verdict
 }
 
-func freeAddress() (string, error) {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
+func withCollector(binary string, args []string, show func(context.Context, *collector) error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	dir, err := os.MkdirTemp("", "culprit-demo")
 	if err != nil {
-		return "", err
+		return err
 	}
-	return free.Addr().String(), free.Close()
+	defer os.RemoveAll(dir)
+	c := &collector{endpoint: freeAddress(), verdicts: make(chan verdict.Verdict, len(scripts))}
+	webhook := httptest.NewServer(c)
+	defer webhook.Close()
+
+	cmd := exec.CommandContext(ctx, binary, append([]string{"--config", "env:DEMO_CONFIG"}, args...)...)
+	cmd.Env = append(os.Environ(), "DEMO_CONFIG="+collectorConfig, "DEMO_ENDPOINT="+c.endpoint, "DEMO_WEBHOOK="+webhook.URL, "DEMO_DIR="+dir)
+	cmd.Stderr = os.Stderr
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	running, exited := context.WithCancelCause(context.Background())
+	go func() { exited(errors.Join(errors.New("the Collector ended"), cmd.Wait())) }()
+	if err = c.awaitListening(running); err == nil {
+		err = show(running, c)
+	}
+	cancel()
+	<-running.Done()
+	return err
 }
 
-func startCollector(ctx context.Context, binary, dir string, args []string) (*collector, error) {
-	endpoint, err := freeAddress()
-	if err != nil {
+func freeAddress() string {
+	free := httptest.NewUnstartedServer(nil)
+	defer free.Close()
+	return free.Listener.Addr().String()
+}
+
+func (c *collector) awaitListening(ctx context.Context) error {
+	for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if connection, err := net.Dial("tcp", c.endpoint); err == nil {
+			return connection.Close()
+		}
+	}
+	return context.Cause(ctx)
+}
+
+func (c *collector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var v verdict.Verdict
+	if err := json.NewDecoder(r.Body).Decode(&v); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	c.verdicts <- v
+}
+
+// diagnose sends a run for each script, and waits for their verdicts.
+func (c *collector) diagnose(ctx context.Context, scripts ...script) (verdicts []verdict.Verdict, err error) {
+	if err := runAgents(ctx, c.endpoint, scripts...); err != nil {
 		return nil, err
 	}
-	c := &collector{endpoint: endpoint, dir: dir, exited: make(chan struct{})}
-	c.cmd = exec.Command(binary, append([]string{"--config", "env:DEMO_CONFIG"}, args...)...)
-	c.cmd.Env = append(os.Environ(), "DEMO_CONFIG="+collectorConfig, "DEMO_ENDPOINT="+c.endpoint, "DEMO_DIR="+dir)
-	c.cmd.Stderr = os.Stderr
-	if err := c.cmd.Start(); err != nil {
-		return nil, err
-	}
-	go func() {
-		_ = c.cmd.Wait() // It says why on standard error.
-		close(c.exited)
-	}()
-	err = c.await(ctx, func() bool {
-		connection, err := net.Dial("tcp", c.endpoint)
-		return err == nil && connection.Close() == nil
-	})
-	if err != nil {
-		c.stop()
-		return nil, fmt.Errorf("waiting for the Collector to listen: %w", err)
-	}
-	return c, nil
-}
-
-func (c *collector) stop() {
-	if c.cmd.Process.Signal(os.Interrupt) != nil {
-		_ = c.cmd.Process.Kill() // Windows has no signals.
-	}
-	<-c.exited
-}
-
-func (c *collector) await(ctx context.Context, done func() bool) error {
-	for !done() {
+	for range scripts {
 		select {
+		case v := <-c.verdicts:
+			verdicts = append(verdicts, v)
 		case <-ctx.Done():
-			return ctx.Err()
-		case <-c.exited:
-			return errors.New("the Collector exited")
-		case <-time.After(20 * time.Millisecond):
+			return nil, context.Cause(ctx)
 		}
-	}
-	return nil
-}
-
-// verdicts waits until the exporter has written n, and returns them.
-func (c *collector) verdicts(ctx context.Context, n int) (verdicts []verdict.Verdict, err error) {
-	var lines []byte
-	err = c.await(ctx, func() bool {
-		lines, _ = os.ReadFile(filepath.Join(c.dir, "verdicts.jsonl"))
-		return bytes.Count(lines, []byte("\n")) >= n
-	})
-	if err != nil {
-		return nil, fmt.Errorf("waiting for verdicts: %w", err)
-	}
-	for line := range bytes.Lines(lines) {
-		var v verdict.Verdict
-		if err := json.Unmarshal(line, &v); err != nil {
-			return nil, err
-		}
-		verdicts = append(verdicts, v)
 	}
 	return verdicts, nil
 }

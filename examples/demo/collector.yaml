@@ -11,8 +11,8 @@ processors:
 
 exporters:
   verdict:
-    file:
-      path: ${env:DEMO_DIR}/verdicts.jsonl
+    webhook:
+      endpoint: ${env:DEMO_WEBHOOK}
 
 extensions:
   file_storage:

@@ -1,4 +1,4 @@
-// Command demo sends four runs of a small agent to the Collector, and prints the verdicts that its exporter wrote.
+// Command demo sends four runs of a small agent to the Collector, and prints the verdicts that its exporter sent.
 package main
 
 import (
@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
-	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
@@ -38,29 +36,8 @@ func demo(binary string, out io.Writer) error {
 	return withCollector(binary, nil, func(ctx context.Context, c *collector) error { return showVerdicts(ctx, c, out) })
 }
 
-func withCollector(binary string, args []string, show func(context.Context, *collector) error) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	dir, err := os.MkdirTemp("", "culprit-demo")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	collector, err := startCollector(ctx, binary, dir, args)
-	if err != nil {
-		return err
-	}
-	defer collector.stop()
-	return show(ctx, collector)
-}
-
 func showVerdicts(ctx context.Context, collector *collector, out io.Writer) error {
-	if err := runAgents(ctx, collector.endpoint, scripts...); err != nil {
-		return err
-	}
-	verdicts, err := collector.verdicts(ctx, len(scripts))
+	verdicts, err := collector.diagnose(ctx, scripts...)
 	if err != nil {
 		return err
 	}

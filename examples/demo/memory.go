@@ -18,24 +18,17 @@ const memoryConfig = `yaml:{
 
 // demoMemory shows a failure with no advice, two outcomes being recorded, and the next failure being told the fix.
 func demoMemory(binary string, out io.Writer) error {
-	address, err := freeAddress()
-	if err != nil {
-		return err
-	}
+	address := freeAddress()
 	return withCollector(binary, []string{"--config", fmt.Sprintf(memoryConfig, address)}, func(ctx context.Context, c *collector) error {
-		printer, runs := report.NewPrinter(out, report.WantsColour(out)), 0
+		printer := report.NewPrinter(out, report.WantsColour(out))
 		fail := func(title, day string) (problem string, err error) {
-			if err := runAgents(ctx, c.endpoint, script{title, []part{findAda, book(day), say("Sorry, I could not book the call.")}}); err != nil {
-				return "", err
-			}
-			runs++
-			verdicts, err := c.verdicts(ctx, runs)
+			verdicts, err := c.diagnose(ctx, script{title, []part{findAda, book(day), say("Sorry, I could not book the call.")}})
 			if err != nil {
 				return "", err
 			}
 			fmt.Fprintf(out, "# %s\n", title)
-			printer.Verdict(&verdicts[runs-1], nil)
-			return verdicts[runs-1].Problem, nil
+			printer.Verdict(&verdicts[0], nil)
+			return verdicts[0].Problem, nil
 		}
 
 		problem, err := fail("A failure that nobody has seen before", "Friday")
