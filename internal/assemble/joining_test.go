@@ -123,6 +123,32 @@ func TestTurnsOfAConversationAreJoined(t *testing.T) {
 	})
 }
 
+func TestTurnsThatNameTheResponseBeforeThemAreJoined(t *testing.T) {
+	turn := func(number int, previous, own string) []ct.Span {
+		spans := ct.AgentRun(number)
+		spans[3].Attributes().PutStr("gen_ai.request.previous_response.id", previous)
+		spans[2].Attributes().PutStr("gen_ai.response.id", own)
+		return spans
+	}
+	inBothModes(t, func(t *testing.T, r *rig) {
+		var mu sync.Mutex
+		earlier := map[byte][]byte{}
+		diagnose := r.Diagnose
+		r.Diagnose = func(found *run.Run) verdict.Verdict {
+			mu.Lock()
+			defer mu.Unlock()
+			for _, before := range found.Earlier {
+				earlier[found.TraceID[15]] = append(earlier[found.TraceID[15]], before.TraceID[15])
+			}
+			return diagnose(found)
+		}
+		r.start().send(slices.Concat(turn(3, "resp_b", "resp_c"), turn(1, "", "resp_a"), turn(2, "resp_a", "resp_b"), turn(4, "resp_a", "resp_d"))...)
+		r.send(turn(5, "resp_lost", "resp_e")...)
+		r.settle()
+		assert.Equal(t, map[byte][]byte{2: {1}, 3: {1, 2}, 4: {1}}, earlier)
+	})
+}
+
 // Every capture is shuffled, cut into batches of any size, some of them sent twice, by several senders at once.
 func TestAnyOrderAndBatchingGivesTheSameVerdicts(t *testing.T) {
 	var (

@@ -60,7 +60,7 @@ func (a *Assembler) read(v *visit) {
 			r.turn = nil
 		}
 		// The next turn may be diagnosed before this one, and must find it under its conversation.
-		if r.conversation.id == "" && r.trace.HasConversation() && r.trace.HasRoot() {
+		if r.conversation.id == "" && r.trace.HasThread() && r.trace.HasRoot() {
 			r.build(k)
 		}
 	})

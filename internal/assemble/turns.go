@@ -17,10 +17,10 @@ type conversation struct {
 }
 
 func conversationOf(tenant deliver.Tenant, r *run.Run) conversation {
-	if r == nil || r.Conversation == "" {
+	if r == nil || r.Thread() == "" {
 		return conversation{}
 	}
-	return conversation{tenant: tenant, service: r.Service, id: r.Conversation}
+	return conversation{tenant: tenant, service: r.Service, id: r.Thread()}
 }
 
 func (b *buffer) indexTurn(e *entry) {
@@ -57,11 +57,15 @@ func (b *buffer) turnsOf(c conversation) []*entry {
 }
 
 // otherTurns returns the runs of r's conversation that have ended and are still remembered, without e's own.
-func (a *Assembler) otherTurns(e *entry, r *run.Run) (turns []*run.Run) {
+func (a *Assembler) otherTurns(e *entry, r *run.Run) []*run.Run {
+	find := func(thread string) []*run.Run { return a.turnsUnder(conversation{e.key.tenant, r.Service, thread}, e) }
 	if r.Conversation == "" {
-		return nil
+		return r.Chain(find)
 	}
-	c := conversationOf(e.key.tenant, r)
+	return find(r.Conversation)
+}
+
+func (a *Assembler) turnsUnder(c conversation, e *entry) (turns []*run.Run) {
 	for _, other := range a.buffer.turnsOf(c) {
 		if other == e {
 			continue

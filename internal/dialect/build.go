@@ -13,11 +13,12 @@ import (
 // Run builds the run from all that has arrived. It returns nil if there is neither a step nor an agent's span.
 func (t *Trace) Run() *run.Run {
 	slices.SortFunc(t.records, inOrder)
-	recorded := t.distinctSteps()
+	n := nest(t.records)
+	recorded := t.distinctSteps(n)
 	if len(recorded) == 0 && !slices.ContainsFunc(t.records, func(rec *record) bool { return rec.role == roleAgent }) {
 		return nil
 	}
-	own, root := t.ownSpan(), t.root()
+	own, root := t.ownSpan(n), t.root()
 	if t.store.TooDeep() {
 		t.skip("the shape of deeply nested messages")
 	}
@@ -34,9 +35,7 @@ func (t *Trace) Run() *run.Run {
 	})
 	t.lendTools(recorded)
 	weave(r, recorded, t, own)
-	if i := slices.IndexFunc(r.Steps, func(s *run.Step) bool { return s.Kind == run.ModelCall }); i >= 0 {
-		r.Continues = r.Steps[i].Continues || (own != nil && own.role.encloses() && namesResponse(own.conversation))
-	}
+	t.history.describe(r)
 	findAnswer(r, own, &t.store)
 	// The application's own span may fail for reasons of its own, but not when the agent had no answer to give it.
 	if r.Ended && root != nil && (root.role.encloses() || (r.Answer == nil && !r.Paused && endsWithRequest(r))) {
@@ -85,14 +84,10 @@ func (rec *record) covers(other *record) bool {
 }
 
 // ownSpan is the outermost agent span that encloses every step, or nil.
-func (t *Trace) ownSpan() (own *record) {
-	isAgent := make(map[run.SpanID]bool, len(t.records))
-	for _, rec := range t.records {
-		isAgent[rec.id] = rec.role > roleDetail
-	}
+func (t *Trace) ownSpan(n nesting) (own *record) {
 	outermost := 0
 	for _, rec := range t.records {
-		if rec.role > roleDetail && (rec.parent.IsZero() || !isAgent[rec.parent]) {
+		if rec.role > roleDetail && n.byID[rec.parent] == nil {
 			outermost++
 			if rec.role.encloses() && (own == nil || rec.end-rec.start > own.end-own.start) {
 				own = rec

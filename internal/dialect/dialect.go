@@ -2,6 +2,13 @@
 //
 // A dialect is a table that says which keys hold what. Dialects mix within a trace and even within a span,
 // so all tables apply to every span, and the first dialect in the registry that supplies a field wins.
+//
+// A span goes through four stages, the first two as it arrives and the others in Trace.Run:
+//
+//   - reader.go tells its role, by the tables in dialect_*.go or else by its looks (unknown.go, guess.go).
+//   - trace.go keeps a record of it, for which fields.go sorts its keys and step.go parses them.
+//   - merge.go and nesting.go make one step of each thing that happened, however many spans recorded it.
+//   - weave.go ties requests to results, and adds the steps that only messages show.
 package dialect
 
 import (
@@ -101,6 +108,7 @@ const (
 	fieldParameters
 	fieldModel
 	fieldResponseID
+	fieldPreviousResponse
 	fieldFinish
 	fieldUsage
 	fieldInputTokens
@@ -134,5 +142,6 @@ const (
 	listOutput
 	listTools
 	listDocuments
+	listEvaluations
 	listCount
 )

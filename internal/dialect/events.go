@@ -1,8 +1,6 @@
 package dialect
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -10,7 +8,6 @@ import (
 
 	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
-	"github.com/culprit/culprit/internal/verdict"
 )
 
 // The GenAI events. Each can be a span event or a log record.
@@ -102,26 +99,4 @@ func (f *fields) addEvents(span ptrace.Span, role role) {
 			}
 		}
 	}
-}
-
-func hasEvaluation(span ptrace.Span) bool {
-	for _, event := range span.Events().All() {
-		if event.Name() == verdict.EventEvaluation {
-			return true
-		}
-	}
-	return false
-}
-
-var (
-	passLabels = []string{"pass", "passed", "success", "successful", "succeeded", "correct", "ok", "good", "thumbs_up", "resolved"}
-	failLabels = []string{"fail", "failed", "failure", "unsuccessful", "incorrect", "wrong", "error", "bad", "thumbs_down", "unresolved"}
-)
-
-// evaluation reads the outcome that an evaluation event states, unless it is one of our own claim checks.
-func evaluation(store *payload.Store, attrs pcommon.Map, span run.SpanID) (run.Signal, bool) {
-	name := cmp.Or(get(attrs, verdict.AttrEvaluationName), "evaluation")
-	label := strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(strings.TrimSpace(get(attrs, verdict.AttrEvaluationLabel))))
-	failed := slices.Contains(failLabels, label)
-	return run.Signal{Failed: failed, Name: store.Name(name), SpanID: span}, name != verdict.ClaimCheck && (failed || slices.Contains(passLabels, label))
 }

@@ -19,4 +19,4 @@ func (r *Reader) hints(seen dialectSet) (hints []string) {
 }
 
 // dialectSet has a bit for each of a Reader's dialects.
-type dialectSet uint32
+type dialectSet uint64

@@ -95,6 +95,10 @@ func indexedHistory(store *payload.Store, items []item) *run.History {
 // indexedReply joins the output's messages, since some APIs give the text and each call one of their own.
 func indexedReply(store *payload.Store, items []item) (reply payload.Reply) {
 	joined := run.Message{Role: run.RoleAssistant}
+	reply.Blank = slices.ContainsFunc(items, func(it item) bool {
+		return (strings.HasSuffix(it.rest, "content") || strings.HasSuffix(it.rest, ".text")) && it.value.Type() == pcommon.ValueTypeStr &&
+			strings.TrimSpace(it.value.Str()) == ""
+	})
 	for element := range elements(items) {
 		reply.Finish = max(reply.Finish, payload.Finish(member(element, "finish_reason")))
 		if m := indexedMessage(store, element, run.RoleAssistant); m != nil {
@@ -102,6 +106,7 @@ func indexedReply(store *payload.Store, items []item) (reply payload.Reply) {
 		}
 	}
 	reply.Message = store.Message(joined)
+	reply.Blank = reply.Blank && reply.Message == nil
 	return reply
 }
 

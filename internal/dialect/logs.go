@@ -91,9 +91,7 @@ func (t *Trace) AddLog(record plog.LogRecord) bool {
 	case eventChoice:
 		// Of several choices, agents use the first.
 		if index := get(body, "index"); index == "" || index == "0" {
-			var choice run.Step
-			setReply(&choice, eventReply(&t.store, body))
-			fill(&call.step, &choice)
+			fill(&call.step, exchanged(nil, eventReply(&t.store, body)))
 		}
 	case eventDetails:
 		f := fields{reader: t.reader}

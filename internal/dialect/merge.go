@@ -16,49 +16,66 @@ type copyOf struct {
 
 // distinctSteps returns a fresh step for each thing that happened, in order. One call is often recorded by
 // several layers of instrumentation, and would look like a loop.
-func (t *Trace) distinctSteps() []*run.Step {
+func (t *Trace) distinctSteps(n nesting) []*run.Step {
 	const recent = 16 // Copies overlap in time, so they are near each other.
-	copies, steps := make([]copyOf, 0, t.steps), make([]*run.Step, 0, t.steps)
-	encloses := map[run.SpanID]bool{}
-	if slices.ContainsFunc(t.records, func(rec *record) bool { return rec.unsure }) {
-		for _, rec := range t.records {
-			encloses[rec.parent] = encloses[rec.parent] || (rec.role > roleDetail && !rec.parent.IsZero())
-		}
-	}
-	wrappers := t.modelWrappers()
+	copies := make([]copyOf, 0, t.steps)
+	var spanless []*run.Step // calls that have no span to themselves
+	knowsModel := slices.ContainsFunc(t.records, func(rec *record) bool { return rec.role == roleModel && !rec.guessed })
 	for at, rec := range t.records {
-		if rec.step == nil || (rec.unsure && encloses[rec.id]) || wrappers[rec.id] {
+		if rec.step == nil {
+			continue
+		}
+		if around, failed := n.standsAround(rec); around {
+			if failed != nil {
+				spanless = append(spanless, failed)
+			}
 			continue
 		}
 		step := new(*rec.step)
-		t.joinLogs(step)
+		if t.joinLogs(step); knowsModel && rec.guessed && onlyCounts(step) {
+			continue
+		}
 		near := copies[max(0, len(copies)-recent):]
 		if i := slices.IndexFunc(near, func(c copyOf) bool { return c.isSameAs(rec, step) }); i >= 0 {
 			near[i].absorb(rec, step)
 		} else {
-			copies, steps = append(copies, copyOf{step, t.records[at : at+1 : at+1], rec.responseID}), append(steps, step)
+			copies = append(copies, copyOf{step, t.records[at : at+1 : at+1], rec.responseID})
 		}
+	}
+	steps := make([]*run.Step, len(copies))
+	for i, c := range copies {
+		steps[i] = c.Step
+	}
+	settleEndings(steps, &t.store)
+	for _, c := range copies {
+		if tools := n.toolsRunBy(c); tools != nil {
+			spanless = append(spanless, unroll(c.Step, tools)...)
+		}
+	}
+	if spanless != nil {
+		steps = append(spanless, steps...)
+		slices.SortStableFunc(steps, byStart)
 	}
 	return steps
 }
 
-// modelWrappers finds the spans that are marked as model calls but name no model, around a full record of the real
-// call. They belong to the module that builds a prompt and parses the reply.
-func (t *Trace) modelWrappers() (wrappers map[run.SpanID]bool) {
-	for _, rec := range t.records {
-		if rec.role == roleModel && rec.step.Model == "" && !rec.step.Bare && !rec.id.IsZero() {
-			if wrappers == nil {
-				wrappers = map[run.SpanID]bool{}
-			}
-			wrappers[rec.id] = false
+// onlyCounts reports whether what looks like a model call says nothing of one, as a span for billing does.
+func onlyCounts(step *run.Step) bool {
+	return step.Kind == run.ModelCall && step.Input == nil && !hasReply(step) && step.Error == nil && step.Finish == run.FinishUnknown
+}
+
+// settleEndings works out how the model calls with no reply ended, now that all records of each are joined.
+func settleEndings(steps []*run.Step, store *payload.Store) {
+	recordsReplies := slices.ContainsFunc(steps, func(s *run.Step) bool { return s.Kind == run.ModelCall && hasReply(s) })
+	for _, step := range steps {
+		switch {
+		case step.Kind != run.ModelCall || step.Error != nil:
+		case step.Finish == run.FinishFailed:
+			step.Error, step.Blank = &run.Error{Type: "finish_reason", Message: store.Text("the finish reason says that the call failed")}, false
+		case recordsReplies && !hasReply(step) && !step.Unread && step.Input != nil && step.InputTokens > 0 && step.Finish == run.FinishNormal:
+			step.Blank = true // Much instrumentation leaves an empty reply out.
 		}
 	}
-	for _, rec := range t.records {
-		if _, nameless := wrappers[rec.parent]; nameless && rec.role == roleModel && rec.step.Model != "" && rec.step.Input != nil {
-			wrappers[rec.parent] = hasReply(rec.step) || rec.step.Error != nil
-		}
-	}
-	return wrappers
 }
 
 func (c *copyOf) isSameAs(rec *record, step *run.Step) bool {

@@ -6,6 +6,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -26,6 +27,9 @@ func (t *Trace) setting(s Span, f *fields) *setting {
 	own := setting{
 		origin: verdict.Parent{Resource: t.resource(s.Resource), TraceState: t.store.Name(s.Span.TraceState().AsRaw()), Flags: s.Span.Flags()},
 		agent:  name(fieldAgent), conversation: name(fieldConversation), task: name(fieldTask), suite: name(fieldSuite),
+	}
+	if payload.IsKeptResponse(own.conversation) { // It changes with each call.
+		own.conversation = ""
 	}
 	for _, known := range t.recentSettings() {
 		if *known == own {

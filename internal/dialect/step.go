@@ -21,17 +21,15 @@ func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
 		t.readTool(step, f)
 		return
 	}
-	rec.responseID = t.readModel(step, f)
+	var kept string
+	rec.responseID, kept = t.readModel(step, f)
+	t.history.addCall(rec, f, kept, &t.store)
 	if t.onlyPrepares(step, f) {
 		rec.role, rec.step = roleDetail, nil
 		return
 	}
 	if span.Events().Len() > 0 {
-		var fromEvents run.Step
-		input, reply := conversationEvents(&t.store, span)
-		fromEvents.Input = input
-		setReply(&fromEvents, reply)
-		fill(step, &fromEvents)
+		fill(step, exchanged(conversationEvents(&t.store, span)))
 	}
 }
 
@@ -49,7 +47,7 @@ func (t *Trace) onlyPrepares(step *run.Step, f *fields) bool {
 	return returned != nil && returned.Message == step.Input.Message
 }
 
-func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
+func (t *Trace) readModel(step *run.Step, f *fields) (responseID, kept string) {
 	store := &t.store
 	step.Model = store.Name(f.name(fieldModel))
 	step.Finish = f.finish()
@@ -59,7 +57,7 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	if f.has(fieldTemperature) {
 		step.Temperature = new(number(f.values[fieldTemperature]))
 	}
-	step.MaxTokens, step.Continues = f.count(fieldMaxTokens), namesResponse(f.name(fieldConversation))
+	step.MaxTokens = f.count(fieldMaxTokens)
 	if raw, ok := f.text(fieldInstructions); ok {
 		step.Instructions = store.Instructions(raw)
 	}
@@ -68,18 +66,13 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 	}
 
 	// Indexed keys are the same for every provider, so they come first, unless the SDK's limit may have cut them.
-	fromLists := run.Step{Input: indexedHistory(store, f.lists[listInput])}
-	setReply(&fromLists, indexedReply(store, f.lists[listOutput]))
+	fromLists := exchanged(indexedHistory(store, f.lists[listInput]), indexedReply(store, f.lists[listOutput]))
 	if !f.dropped {
 		fromLists.Offered = indexedTools(store, f.lists[listTools])
-		fill(step, &fromLists)
+		fill(step, fromLists)
 	}
 	if raw, ok := f.text(fieldTranscript); ok && step.Input == nil {
-		var whole run.Step
-		input, reply := store.Transcript(raw)
-		whole.Input = input
-		setReply(&whole, reply)
-		fill(step, &whole)
+		fill(step, exchanged(store.Transcript(raw)))
 	}
 	for _, field := range [...]field{fieldInput, fieldParameters} {
 		if raw, ok := f.text(field); ok && (step.Input == nil || (field == fieldParameters && step.Offered == nil)) {
@@ -89,39 +82,42 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID string) {
 			}
 			fill(step, &run.Step{Input: request.History, Instructions: request.Instructions, Offered: request.Tools, MaxTokens: request.MaxTokens})
 			step.Temperature = cmp.Or(step.Temperature, request.Temperature)
-			step.Continues = step.Continues || request.Continues
+			kept = cmp.Or(kept, request.Kept)
 		}
 	}
 	if raw, ok := f.text(fieldOutput); ok && (!hasReply(step) || step.Finish == run.FinishUnknown) {
-		var whole run.Step
 		reply := store.Reply(raw)
-		if responseID = reply.ID; !reply.Guessed || !hasReply(&fromLists) {
-			setReply(&whole, reply)
+		if responseID = reply.ID; !reply.Guessed || !hasReply(fromLists) {
+			fill(step, exchanged(nil, reply))
 		}
-		fill(step, &whole)
 	}
-	fill(step, &fromLists)
+	fill(step, fromLists)
 	if raw, ok := f.text(fieldCalls); ok {
 		if m := store.Compose(payload.Fields{Role: run.RoleAssistant, CallList: raw}); m != nil && len(m.Calls) > 0 {
 			step.Calls = m.Calls
 		}
 	}
-	return cmp.Or(store.Name(f.name(fieldResponseID)), responseID)
+	step.Continues = kept != "" || f.previousResponse() != ""
+	return cmp.Or(store.Name(f.name(fieldResponseID)), responseID), kept
 }
 
-// namesResponse reports whether a conversation goes by the id of its last response, which the provider keeps.
-func namesResponse(conversation string) bool { return strings.HasPrefix(conversation, "resp_") }
+// exchanged is one recording of a model call, to fill a step from.
+func exchanged(input *run.History, reply payload.Reply) *run.Step {
+	step := &run.Step{Input: input, Blank: reply.Blank, Unread: reply.Unread, Finish: reply.Finish}
+	step.InputTokens, step.OutputTokens = reply.InputTokens, reply.OutputTokens
+	setReply(step, reply.Message)
+	return step
+}
 
-func setReply(step *run.Step, reply payload.Reply) {
-	if reply.Message != nil {
-		step.Output, step.Calls = reply.Message.Text, reply.Message.Calls
-		// Calls that come back with their results were run by the provider, within this step.
-		if results := reply.Message.Results; len(results) > 0 && len(results) >= len(step.Calls) {
-			step.Calls, step.Context = nil, []*run.Message{{Role: run.RoleTool, Results: results}}
-		}
+func setReply(step *run.Step, m *run.Message) {
+	if m == nil {
+		return
 	}
-	step.Blank = reply.Blank
-	step.Finish, step.InputTokens, step.OutputTokens = reply.Finish, reply.InputTokens, reply.OutputTokens
+	step.Output, step.Calls = m.Text, m.Calls
+	// Calls that come back with their results were run by the provider, within this step.
+	if len(m.Results) > 0 && len(m.Results) >= len(m.Calls) {
+		step.Calls, step.Context = nil, []*run.Message{{Role: run.RoleTool, Results: m.Results}}
+	}
 }
 
 func hasReply(step *run.Step) bool { return step.Output != nil || len(step.Calls) > 0 }
@@ -184,7 +180,7 @@ func toolInSpanName(name string) string {
 func fill(step, other *run.Step) {
 	if !hasReply(step) {
 		step.Output, step.Calls, step.Context = other.Output, other.Calls, slices.Clip(other.Context)
-		step.Blank = step.Blank || other.Blank
+		step.Blank, step.Unread = step.Blank || other.Blank, step.Unread || other.Unread
 	}
 	if step.Documents == nil {
 		step.Documents = other.Documents

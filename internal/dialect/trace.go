@@ -46,6 +46,7 @@ type Trace struct {
 	plain    []plainSpan
 	dialects dialectSet
 	logs     map[run.SpanID]*logged
+	history  keptHistory
 	signals  []run.Signal
 	scores   map[string]float64
 	// seen tells repeats by a hash of more than the id, since ids can be empty or shared.
@@ -102,8 +103,8 @@ func (t *Trace) Size() int { return t.size + t.store.Size() }
 // HasAgent reports whether an agent span has arrived.
 func (t *Trace) HasAgent() bool { return t.hasAgent }
 
-// HasConversation reports whether a span has named a conversation.
-func (t *Trace) HasConversation() bool { return t.hasConversation }
+// HasThread reports whether a span has named a conversation, or a response from which a turn can go on.
+func (t *Trace) HasThread() bool { return t.hasConversation || t.history.last.id != "" }
 
 // HasRoot reports whether the root has arrived. A span with a remote parent is the root if no span waits for a parent.
 func (t *Trace) HasRoot() bool { return t.hasRoot || (t.hasRemoteRoot && t.waiting == 0) }
@@ -175,25 +176,6 @@ func (t *Trace) place(rec *record) {
 	t.hasRemoteRoot = t.hasRemoteRoot || rec.isRoot
 }
 
-func (t *Trace) addSignals(s Span) {
-	id := run.SpanID(s.Span.SpanID())
-	if t.reader.failedWhen != nil && t.reader.failedWhen(s) {
-		t.signals = append(t.signals, run.Signal{Failed: true, Name: "failed_when", SpanID: id})
-	}
-	for _, event := range s.Span.Events().All() {
-		if event.Name() == verdict.EventEvaluation {
-			t.addEvaluation(event.Attributes(), id)
-		}
-	}
-}
-
-func (t *Trace) addEvaluation(attrs pcommon.Map, span run.SpanID) {
-	t.addScore(attrs)
-	if signal, ok := evaluation(&t.store, attrs, span); ok {
-		t.signals, t.size = append(t.signals, signal), t.size+spanBytes
-	}
-}
-
 func (t *Trace) isFull() bool {
 	switch {
 	case t.steps >= maxSteps:
@@ -239,6 +221,8 @@ func (t *Trace) read(rec *record, s Span) {
 
 	rec.name, rec.setting = t.store.Name(span.Name()), t.setting(s, f)
 	t.hasConversation = t.hasConversation || rec.conversation != ""
+	t.history.goesOnFrom(mention{rec.start, t.store.Name(f.previousResponse())})
+	t.addListedEvaluations(f, rec.id)
 	rec.failure, rec.paused = t.failure(span, f)
 	t.records, t.size = append(t.records, rec), t.size+recordBytes
 	switch {

@@ -76,7 +76,7 @@ func isTransport(key string) bool {
 // isOrdinary reports whether a key belongs to conventions that have nothing to do with agents.
 func isOrdinary(key string) bool {
 	switch namespace(key) {
-	case "url", "code", "process", "build", "vcs", "faas", "k8s", "container", "device", "host", "exception", "scope", "otel":
+	case "url", "code", "process", "build", "vcs", "faas", "k8s", "container", "device", "host", "exception", "scope", "otel", "mcp", "jsonrpc":
 		return true
 	}
 	return isTransport(key)

@@ -127,7 +127,29 @@ func (p *Pool) Runs() []Result {
 			turn.Run = turn.Run.Following(earlier)
 		}
 	}
+	p.followChains(results)
 	return results
+}
+
+// followChains joins the turns that name no conversation, but the response before them.
+func (p *Pool) followChains(results []Result) {
+	threads := map[[2]string][]*run.Run{}
+	add := func(r *run.Run) {
+		if r.Conversation == "" && r.Response != "" {
+			threads[[2]string{r.Service, r.Response}] = []*run.Run{r}
+		}
+	}
+	for _, r := range p.before {
+		add(r)
+	}
+	for _, result := range results {
+		add(result.Run)
+	}
+	for i, result := range results {
+		if r := result.Run; r.Conversation == "" && r.Previous != "" {
+			results[i].Run = r.Following(r.Chain(func(thread string) []*run.Run { return threads[[2]string{r.Service, thread}] }))
+		}
+	}
 }
 
 // Diagnose returns Runs with their verdicts.

@@ -45,12 +45,26 @@ var partKinds = map[string]partKind{
 	"text": textPart, "input_text": textPart, "output_text": textPart, "refusal": textPart, "message": textPart,
 	"tool_call": callPart, "tool-call": callPart, "tool_use": callPart, "toolUse": callPart, "toolUseBlock": callPart,
 	"function": callPart, "function_call": callPart, "custom_tool_call": callPart,
+	"shell_call": callPart, "local_shell_call": callPart, "apply_patch_call": callPart,
+	"shell_call_output": resultPart, "local_shell_call_output": resultPart, "apply_patch_call_output": resultPart,
 	"tool_call_response": resultPart, "tool-result": resultPart, "tool_result": resultPart, "toolResult": resultPart,
 	"toolResultBlock": resultPart, "function_call_output": resultPart, "custom_tool_call_output": resultPart,
 	"reasoning": silentPart, "thinking": silentPart, "redacted_thinking": silentPart, "image": silentPart, "image_url": silentPart,
 	"input_image": silentPart, "input_audio": silentPart, "blob": silentPart, "file": silentPart, "uri": silentPart,
-	"server_tool_use": silentPart, "web_search_tool_result": silentPart, "web_search_call": silentPart, "mcp_call": silentPart,
-	"mcp_tool_use": silentPart, "mcp_tool_result": silentPart, "mcp_list_tools": silentPart, "item_reference": silentPart,
+	"mcp_list_tools": silentPart, "item_reference": silentPart, "compaction": textPart,
+}
+
+// kindOfPart knows the tools that providers run by their endings, since each year brings new ones.
+func kindOfPart(name string) partKind {
+	if kind, known := partKinds[name]; known {
+		return kind
+	}
+	for _, ending := range [...]string{"_call", "_call_output", "_call_response", "_tool_use", "_tool_result"} {
+		if strings.HasSuffix(name, ending) {
+			return silentPart
+		}
+	}
+	return unknownPart
 }
 
 // Fields is a message that arrived taken apart, as indexed keys and events give it.
@@ -85,7 +99,7 @@ func areParts(list gjson.Result) bool {
 	for key, value := range first.ForEach {
 		switch key.Str {
 		case "type":
-			return partKinds[value.Str] != unknownPart || strings.HasSuffix(value.Str, "Block")
+			return kindOfPart(value.Str) != unknownPart || strings.HasSuffix(value.Str, "Block")
 		case "toolUse", "toolResult", "functionCall", "functionResponse", "toolResponse", "tool_call_result", "block_type":
 			return true
 		case "text", "json":

@@ -27,7 +27,11 @@ func (d *draft) fields(value gjson.Result) (o object) {
 			if _, isRole := roles[field.Str]; isRole {
 				o.role = cmp.Or(o.role, field.Str)
 			}
-			o.kind = max(o.kind, partKinds[field.Str])
+			o.kind = max(o.kind, kindOfPart(field.Str))
+		case "action", "operation": // A tool that the API defines has these, and no name but its type.
+			if name, isCall := strings.CutSuffix(value.Get("type").Str, "_call"); isCall && field.IsObject() {
+				o.name, o.arguments = name, field
+			}
 		case "id":
 			if o.id = field.Str; field.IsArray() { // LangChain names the class here.
 				o.role = field.Get("@reverse.0").Str
@@ -54,7 +58,7 @@ func (d *draft) fields(value gjson.Result) (o object) {
 			o.extra = field
 		case "origin":
 			o.callID, o.name = cmp.Or(o.callID, field.Get("id").Str), cmp.Or(o.name, field.Get("tool_name").Str)
-		case "user", "human", "system", "assistant", "ai":
+		case "user", "human", "system", "assistant", "ai", "tool":
 			if field.Type == gjson.String && len(value.Raw) <= len(key.Raw)+len(field.Raw)+len("{: }") {
 				o.role, o.content = key.Str, field
 			}

@@ -17,7 +17,9 @@ type Reply struct {
 	// Guessed is set when the payload had no known shape, and all of it was taken as the text.
 	Guessed bool
 	// Blank is set when text was recorded, and there is nothing in it or beside it.
-	Blank                     bool
+	Blank bool
+	// Unread is set when a part was passed over, as an image is.
+	Unread                    bool
 	ID                        string
 	Finish                    run.Finish
 	InputTokens, OutputTokens int
@@ -37,6 +39,7 @@ func (s *Store) Reply(raw string) Reply {
 	}
 	d.role = run.RoleAssistant
 	r.Message, r.Finish = d.finish(), max(r.Finish, d.finishReason)
+	r.Unread = d.unread
 	r.Blank = len(d.texts) > 0 && !d.unread && len(d.calls) == 0 && !slices.ContainsFunc(d.texts, func(s string) bool { return strings.TrimSpace(s) != "" })
 	return r
 }
@@ -60,21 +63,24 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 	}
 
 	var inner, text gjson.Result
-	isMessage := false
+	isMessage, filled := false, 0
 	for key, field := range value.ForEach {
+		if field.Type != gjson.Null && field.Raw != "[]" && field.Raw != "{}" {
+			filled++
+		}
 		switch key.Str {
 		case "role", "lc", "parts", "tool_calls", "toolCallId", "tool.name", "toolUse", "functionCall", "function_call", "toolCalls", "tool_call_id":
 			isMessage = true
 		case "type":
 			_, isRole := roles[field.Str]
-			isMessage = isMessage || isRole || partKinds[field.Str] != unknownPart
+			isMessage = isMessage || isRole || kindOfPart(field.Str) != unknownPart
 		case "choices", "candidates", "generations", "replies":
 			inner = field.Get("0") // The others are alternatives that the agent did not use.
 		case "messages", "output_messages":
 			if all := field.Array(); len(all) > 0 && !inner.Exists() {
 				inner = all[len(all)-1]
 			}
-		case "message", "delta", "content", "output", "outputs", "assistant":
+		case "message", "delta", "content", "output", "outputs", "assistant", "ai":
 			if field.Type != gjson.JSON {
 				text = field
 			} else if !inner.Exists() {
@@ -90,6 +96,10 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 			r.ID = cmp.Or(r.ID, d.store.Name(field.Str))
 		case "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason":
 			r.Finish = max(r.Finish, Finish(field.Str))
+		case "object":
+			if field.Str == "response" && value.Get("status").Str == "failed" {
+				r.Finish = run.FinishFailed
+			}
 		case "incomplete_details":
 			r.Finish = max(r.Finish, Finish(field.Get("reason").Str))
 		case "generationInfo", "generation_info":
@@ -98,6 +108,10 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 			r.Finish = max(r.Finish, finishIn(field))
 		case "usage", "usageMetadata", "usage_metadata":
 			r.InputTokens, r.OutputTokens = Usage(field.Raw)
+		case "meta":
+			if usage := field.Get("usage"); usage.IsObject() {
+				r.InputTokens, r.OutputTokens = Usage(usage.Raw)
+			}
 		}
 	}
 	switch {
@@ -106,7 +120,7 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 		return true
 	case inner.Exists() && d.reply(r, inner, depth+1):
 		return true
-	case text.Type == gjson.String && (depth > 0 || r.Finish != run.FinishUnknown || len(value.Map()) == 1):
+	case text.Type == gjson.String && (depth > 0 || r.Finish != run.FinishUnknown || filled == 1):
 		d.say(text.Str)
 		return true
 	}
@@ -136,11 +150,30 @@ func Finish(reason string) run.Finish {
 	case strings.Contains(reason, "length"), strings.Contains(reason, "max") && strings.Contains(reason, "tokens"),
 		strings.Contains(reason, "context_window"):
 		return run.FinishLength
-	case strings.Contains(reason, "filter"), strings.Contains(reason, "safety"), strings.Contains(reason, "guardrail"),
-		reason == "blocked", reason == "prohibited_content":
+	case containsAny(reason, "filter", "safety", "guardrail", "block", "prohibited", "refusal", "recitation", "spii"):
 		return run.FinishFiltered
+	case containsAny(reason, "error", "failed", "malformed", "unexpected_tool_call", "too_many_tool_calls"):
+		return run.FinishFailed
 	}
 	return run.FinishNormal
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// ResponseID reads the id with which a provider's response begins, and parses no further.
+func ResponseID(reply string) string {
+	if !strings.HasPrefix(reply, `{"id"`) {
+		return ""
+	}
+	return gjson.Get(reply, "id").Str
+}
+
+// UsedProviderTools reports whether a reply shows that the provider ran a tool of its own, such as a web search.
+func UsedProviderTools(reply string) bool {
+	return containsAny(reply, `"server_tool_call"`, `"type":"server_tool_use"`, `"type": "server_tool_use"`, `_search_call"`,
+		`"code_interpreter_call"`, `"mcp_call"`, `"mcp_tool_use"`, `"groundingChunks"`, `"grounding_chunks"`)
 }
 
 // Usage reads a provider's token counts.

@@ -16,9 +16,15 @@ type Request struct {
 	Tools        *run.Toolset
 	MaxTokens    int
 	Temperature  *float64
-	// Continues is set when the request names an earlier response in place of the history.
-	Continues bool
+	// Kept names the earlier response, or the conversation, that stands in place of the history.
+	Kept string
 }
+
+// IsKeptResponse reports whether an id is that of a response from which a later request can go on.
+func IsKeptResponse(id string) bool { return strings.HasPrefix(id, "resp_") }
+
+// IsKeptConversation reports whether an id is that of a conversation whose messages the provider keeps.
+func IsKeptConversation(id string) bool { return strings.HasPrefix(id, "conv_") }
 
 // inlineSchema is the path to the schema in the tool definitions that Langfuse lists among the messages.
 const inlineSchema = "function.parameters"
@@ -81,8 +87,12 @@ func (s *Store) requestFields(r *Request, object gjson.Result, depth int) {
 			if tools := s.Tools(value.Raw); tools != nil {
 				r.Tools = tools
 			}
-		case "previous_response_id":
-			r.Continues = value.Str != ""
+		case "previous_response_id", "previousResponseId":
+			r.Kept = cmp.Or(s.Name(value.Str), r.Kept)
+		case "conversation":
+			if id := cmp.Or(value.Get("id").Str, value.Str); IsKeptConversation(id) {
+				r.Kept = s.Name(id)
+			}
 		case "max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens":
 			r.MaxTokens = int(value.Int())
 		case "temperature":

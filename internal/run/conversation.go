@@ -9,8 +9,30 @@ import (
 // MaxEarlierTurns is how far back a conversation is followed.
 const MaxEarlierTurns = 20
 
-// LacksHistory reports whether the models were shown earlier turns of which none was seen.
-func (r *Run) LacksHistory() bool { return r.Continues && len(r.Earlier) == 0 }
+// LacksHistory reports whether the models were shown turns or results that were not seen.
+func (r *Run) LacksHistory() bool {
+	if len(r.Earlier) > 0 {
+		return r.ProviderTools || (r.Conversation == "" && r.Earlier[0].Continues)
+	}
+	return r.ProviderTools || r.Continues
+}
+
+// Thread is the name under which later turns look for the run. It is empty if none can.
+func (r *Run) Thread() string { return cmp.Or(r.Conversation, r.Response) }
+
+// Chain returns the turns that led to a run of no conversation. Each names the response of the one before,
+// which find looks up as a Thread.
+func (r *Run) Chain(find func(thread string) []*Run) (turns []*Run) {
+	for r.Previous != "" && len(turns) < MaxEarlierTurns {
+		found := find(r.Previous)
+		if len(found) == 0 || !found[0].Start.Before(r.Start) {
+			break
+		}
+		r = found[0]
+		turns = append(turns, r)
+	}
+	return turns
+}
 
 // Following returns a copy of r whose Earlier holds the latest of the turns that began before it.
 func (r *Run) Following(turns []*Run) *Run {

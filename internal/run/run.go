@@ -41,6 +41,11 @@ type Run struct {
 	ServiceVersion, Environment string
 	// Continues is set when the run goes on from a history that the provider keeps, and that the trace does not show.
 	Continues bool
+	// Previous is the id of the response that the run goes on from, and Response that of its own last one, where the
+	// provider keeps them.
+	Previous, Response string
+	// ProviderTools is set when the provider ran tools of its own, whose results the trace does not show.
+	ProviderTools bool
 	// Task is the key under which runs can be compared, and Suite the set of tasks that it belongs to.
 	Task, Suite string
 	Start, End  time.Time

@@ -35,6 +35,7 @@ const (
 	FinishNormal
 	FinishLength
 	FinishFiltered
+	FinishFailed
 )
 
 // Step is one thing that happened in a run. A nil *Text means that the content was not recorded.
@@ -66,8 +67,9 @@ type Step struct {
 	Context []*Message
 	Offered *Toolset
 	Calls   []Call
-	// Blank is set when a recording of the reply holds nothing but empty text.
-	Blank bool
+	// Blank is set when a recording of the reply holds nothing but empty text, and Unread when it holds
+	// something that is not read, such as an image.
+	Blank, Unread bool
 	// Callees are the steps that Calls led to.
 	Callees                              []*Step
 	Finish                               Finish

@@ -63,7 +63,7 @@ def main() -> None:
     setup.instrument(content)
 
     for name, story in stories(setup.business, setup.handoff, setup.handoff_returns, setup.loop_calls).items():
-        if story.content == content and name not in setup.lacks:
+        if story.content == content and name not in setup.lacks and (not setup.only or name in setup.only):
             take = server.take = Take(story.replies)
             _save(play(setup, name, story, take, flush), take)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from . import messages, model, otlp, stream
+from . import gemini, messages, model, otlp, stream
 from .model import JSON
 from .stories import Reply
 
@@ -66,6 +66,8 @@ class _Handler(BaseHTTPRequestHandler):
             time.sleep(0.05)
             if self.path.startswith("/v1/messages"):
                 response = messages.respond(request, reply)
+            elif self.path.endswith(":generateContent"):
+                response = gemini.respond(request, reply)
             else:
                 response = model.respond(self.path, request, reply)
             if request.get("stream") and reply.status == 200:

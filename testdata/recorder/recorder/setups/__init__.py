@@ -30,6 +30,7 @@ class Setup:
     model_span_ends_early: bool = False  # it may end before its request is sent
     tool_span: str | None  # the same for tools; None if they get no span
     lacks: tuple[str, ...] = ()  # stories that the framework cannot have
+    only: tuple[str, ...] = ()  # if set, the stories worth keeping
     handoff: Call | None = None
     handoff_returns: bool = False
     loop_calls: int = STEP_LIMIT  # how often the framework lets the model make the same call

@@ -19,7 +19,7 @@ var monocle = dialect{
 		}
 		return roleContainer
 	},
-	hint: "Monocle records content in span events: make sure that nothing on the way drops them",
+	hint: "Monocle: keep its span events, which hold the content, and set MONOCLE_ISOLATE_SPANS=false so that a run is one trace",
 }
 
 func hasFirstKey(s Span, key string) bool {
