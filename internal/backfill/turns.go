@@ -25,7 +25,7 @@ type turns struct {
 }
 
 func (t *turns) add(r *run.Run, bytes int) {
-	if _, known := t.sizes[r.TraceID]; known || r.Conversation == "" {
+	if _, known := t.sizes[r.TraceID]; known || r.Thread() == "" {
 		return
 	}
 	// Without its own earlier turns, which it would keep alive.
