@@ -8,9 +8,15 @@ import (
 // Lexicon is a set of phrases to look for among a doc's words, whatever their case and punctuation.
 // It is immutable, and a search costs about one table look-up a word.
 type Lexicon struct {
-	filter  [filterBits / 64]uint64
-	phrases map[uint32][][]uint32 // by first word
+	filter [filterBits / 64]uint64
+	// Lexicons live as long as the process, so they hold next to no pointers for the garbage collector to follow.
+	hashes  []uint32
+	phrases []phrase
+	latest  map[uint32]int32 // by first word, the last of its phrases
 }
+
+// phrase is hashes[start:end]. Phrases count from 1, and previous is the one before it that begins alike, or 0.
+type phrase struct{ start, end, previous int32 }
 
 const filterBits = 1 << 13
 
@@ -22,7 +28,7 @@ type Match struct {
 
 // NewLexicon takes lists of phrases, separated by commas.
 func NewLexicon(lists ...string) *Lexicon {
-	l := &Lexicon{phrases: map[uint32][][]uint32{}}
+	l := &Lexicon{latest: map[uint32]int32{}}
 	for phrase := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 		l.add(Scan(phrase).Words)
 	}
@@ -40,10 +46,8 @@ func Phrase(s string) *Lexicon {
 func Union(parts ...*Lexicon) *Lexicon {
 	l := NewLexicon()
 	for _, part := range parts {
-		for _, phrases := range part.phrases {
-			for _, phrase := range phrases {
-				l.addHashes(phrase)
-			}
+		for _, p := range part.phrases {
+			l.addHashes(part.hashes[p.start:p.end])
 		}
 	}
 	return l
@@ -63,7 +67,8 @@ func (l *Lexicon) add(words []Word) {
 func (l *Lexicon) addHashes(hashes []uint32) {
 	bit := hashes[0] % filterBits
 	l.filter[bit/64] |= 1 << (bit % 64)
-	l.phrases[hashes[0]] = append(l.phrases[hashes[0]], hashes)
+	l.phrases = append(l.phrases, phrase{int32(len(l.hashes)), int32(len(l.hashes) + len(hashes)), l.latest[hashes[0]]})
+	l.hashes, l.latest[hashes[0]] = append(l.hashes, hashes...), int32(len(l.phrases))
 }
 
 // At returns the length of the longest phrase that words begins with, or 0.
@@ -73,7 +78,8 @@ func (l *Lexicon) At(words []Word) int {
 	}
 	longest := 0
 phrases:
-	for _, phrase := range l.phrases[words[0].Hash] {
+	for at := l.latest[words[0].Hash]; at > 0; at = l.phrases[at-1].previous {
+		phrase := l.hashes[l.phrases[at-1].start:l.phrases[at-1].end]
 		if len(phrase) > len(words) || len(phrase) <= longest {
 			continue
 		}
