@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -79,4 +80,23 @@ func TestMCPGoesFromATraceToARememberedFix(t *testing.T) {
 	assert.Contains(t, call("record_attempt", toolArguments{"problem": problem, "fix": "x", "outcome": "great"}).Get("error").String(), "outcome must be")
 	described := call("record_attempt", toolArguments{"problem": "the logo is wrong", "agent": "billing", "fix": "Swap it", "outcome": "failed"})
 	assert.Equal(t, "Swap it", call("recommend", toolArguments{"problem": described.Get("problem").String()}).Get("alternatives.0.fix").String())
+}
+
+func TestMCPGivesALongRunInPagesThatAClientTakes(t *testing.T) {
+	told := story.New("Read them all.")
+	for i := range 30 {
+		told.Call("read", fmt.Sprintf(`{"page":%d}`, i), strings.Repeat(fmt.Sprint("line ", i, " "), 600))
+	}
+	trace, err := new(ptrace.JSONMarshaler).MarshalTraces(told.Say("Done.").Traces())
+	require.NoError(t, err)
+	arguments := toolArguments{"paths": []string{tempFile(t, "trace.json", string(trace))}, "trace_id": told.Run().TraceID.String()}
+	call, steps := connectMCP(t), 0
+	for more := true; more; {
+		page := call("get_evidence", arguments)
+		assert.Less(t, len(page.Raw), 40<<10)
+		assert.EqualValues(t, steps+1, page.Get("steps.0.number").Int())
+		steps += len(page.Get("steps").Array())
+		arguments["offset"], more = page.Get("next_offset").Int(), page.Get("next_offset").Exists()
+	}
+	assert.Len(t, told.Run().Steps, steps)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -59,7 +60,7 @@ func newMemoryTable(out io.Writer) memoryTable {
 
 func (t memoryTable) row(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = report.Printable(strings.ReplaceAll(cell, "\t", " "))
+		cells[i] = report.Printable(cell)
 	}
 	fmt.Fprintln(t, strings.Join(cells, "\t"))
 }
@@ -69,6 +70,9 @@ func printProblems(out io.Writer, problems []entity.Problem, labels map[string]s
 	table.row("PROBLEM", "RUNS", "LAST SEEN", "AGENTS", "SUMMARY")
 	for _, p := range problems {
 		agents, summary := "none", secret.Cap(p.Summary, 100)
+		if detail := p.Detail(); detail != "" {
+			summary += " (" + detail + ")"
+		}
 		if len(p.Agents) > 0 {
 			agents = labels[p.Agents[0]]
 		}
@@ -106,13 +110,13 @@ func (s *memorySettings) recommendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printAnalysis(cmd.OutOrStdout(), &analysis, labels)
+			return printAnalysis(cmd.OutOrStdout(), &analysis, labels, fleet.Now())
 		})
 	}
 	return cmd
 }
 
-func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string) error {
+func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string, now time.Time) error {
 	table := newMemoryTable(out)
 	section := func(title string, rows int) {
 		if rows > 0 {
@@ -142,7 +146,7 @@ func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string) 
 		if e.Observed {
 			outcome += " (observed)"
 		}
-		table.row("", report.Count(e.AgeDays, "day")+" ago", labels[e.Agent], outcome, e.Fix)
+		table.row("", report.Ago(now, e.At), labels[e.Agent], outcome, e.Fix)
 	}
 	return table.Flush()
 }
@@ -168,7 +172,9 @@ func (s *memorySettings) recordCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return s.use(cmd, false, func(ctx context.Context, fleet memory.Fleet) error {
 			attempt, created, err := fleet.RecordNamed(ctx, strings.Join(args, " "), n)
-			if err != nil {
+			if errors.Is(err, memory.ErrWhichAgent) {
+				return fmt.Errorf("%w; add --agent NAME", err)
+			} else if err != nil {
 				return err
 			}
 			if *format == "json" {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -9,6 +10,9 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/culprit/culprit/internal/diagnose"
+	"github.com/culprit/culprit/internal/memory"
+	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
 )
 
@@ -37,11 +41,15 @@ func TestMemoryFromATerminal(t *testing.T) {
 	assert.Contains(t, works(record...), "Already recorded")
 	assert.Equal(t, "medium", gjson.Get(works("recommend", problem, "--format", "json"), "confidence").String())
 
+	shared := gjson.Get(works("record", "the logo is wrong", "--agent", "shop", "--fix", "swap it", "--format", "json"), "problem").String()
+	works("record", shared, "--agent", "planner", "--fix", "swap it")
+	assert.Regexp(t, `2 have had this problem: .*travel/planner.*; add --agent NAME`, run("", "record", shared, "--fix", "a").stderr)
+
 	works("record", "the greeting \x1b[31m is in French", "--agent", "greeter", "--fix", "name the language")
 	assert.Contains(t, works("list"), "greeter")
 	assert.NotContains(t, works("list"), "\x1b")
 	assert.Contains(t, run("", "record", problem[1:], "--fix", "a").stderr, "neither a problem's id")
-	assert.Contains(t, run(works("export", "--format", "csv"), "import", "-").stdout, "skipped 7 rows")
+	assert.Contains(t, run(works("export", "--format", "csv"), "import", "-").stdout, "skipped 9 rows")
 }
 
 func TestMaskHidesTheUsersOwnPatterns(t *testing.T) {
@@ -63,4 +71,22 @@ func failureQuoting(t *testing.T, failure string) string {
 	encoded, err := new(ptrace.JSONMarshaler).MarshalTraces(traces)
 	require.NoError(t, err)
 	return string(encoded)
+}
+
+func TestTheCommandKnowsTheProcessorsTenantsAndTellsProblemsApart(t *testing.T) {
+	database := filepath.Join(t.TempDir(), "culprit.db")
+	m, err := memory.Open(t.Context(), memory.Options{Database: database})
+	require.NoError(t, err)
+	r := story.New("Order it.").Throw("place_order", `{}`, "account is on credit hold").Say("Sorry, I could not do that.").Run()
+	v, detail := diagnose.Examine(r, diagnose.Options{})
+	m.Join(exchange.Processor{MetadataKeys: []string{"Team"}}).Remember(exchange.NewFinished("team=a", r, v, detail))
+	require.NoError(t, m.Close(t.Context()))
+
+	for flags, want := range map[string]string{
+		"--tenant a": "(account is on credit hold)", "--tenant TEAM=a": "credit hold", "--tenant b": "No problems",
+		"": "name one with --tenant", "--tenant taem=a": `by team, not "taem"`,
+	} {
+		r := culprit(t, "", append([]string{"memory", "list", "--database", database}, strings.Fields(flags)...)...)
+		assert.Contains(t, r.stdout+r.stderr, want, flags)
+	}
 }

@@ -5,18 +5,19 @@ import (
 
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/secret"
 )
 
-const problemsAtOnce, latestAttempts, closestIncidents = 20, 10, 3
+const problemsAtOnce, latestAttempts, closestIncidents, mostTextBytes = 20, 10, 3, 1000
 
 type listInput struct {
 	Agent    string `json:"agent,omitempty" jsonschema:"only this agent's: an id or a name"`
 	Category string `json:"category,omitempty" jsonschema:"only those of this category, such as tool_error"`
-	Offset   int    `json:"offset,omitempty" jsonschema:"the next_offset of an earlier reply"`
+	Offset   uint   `json:"offset,omitempty" jsonschema:"the next_offset of an earlier reply"`
 }
 
 func listProblems(ctx context.Context, fleet memory.Fleet, in listInput) (any, error) {
-	list, err := fleet.Problems(ctx, memory.ProblemFilter{Agent: in.Agent, Category: in.Category, Page: memory.Page{Limit: problemsAtOnce, Offset: in.Offset}})
+	list, err := fleet.Problems(ctx, memory.ProblemFilter{Agent: in.Agent, Category: in.Category, Page: memory.Page{Limit: problemsAtOnce, Offset: int(in.Offset)}})
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +34,8 @@ func listProblems(ctx context.Context, fleet memory.Fleet, in listInput) (any, e
 	if reply.Examples, err = fleet.ExampleTraces(ctx, list.IDs(), in.Agent); err != nil {
 		return nil, err
 	}
-	for _, p := range list.Problems {
+	for i, p := range list.Problems {
+		list.Problems[i].Wording = secret.Cap(p.Wording, mostTextBytes)
 		for _, id := range p.Agents {
 			reply.Names[id] = names[id]
 		}
@@ -49,8 +51,12 @@ type subject struct {
 func recommendFix(ctx context.Context, fleet memory.Fleet, in subject) (any, error) {
 	analysis, err := fleet.AnalyzeNamed(ctx, in.Problem, in.Agent)
 	weighed := len(analysis.Evidence)
-	analysis.Evidence, _ = pageOf(analysis.Evidence, 0, latestAttempts)
-	analysis.Similar, _ = pageOf(analysis.Similar, 0, closestIncidents)
+	analysis.Evidence, analysis.Similar = analysis.Evidence[:min(weighed, latestAttempts)], analysis.Similar[:min(len(analysis.Similar), closestIncidents)]
+	for i := range analysis.Evidence {
+		e := &analysis.Evidence[i]
+		e.Cause, e.Notes = secret.Cap(e.Cause, mostTextBytes), secret.Cap(e.Notes, mostTextBytes)
+	}
+	analysis.Searched.Wording = secret.Cap(analysis.Searched.Wording, mostTextBytes)
 	return struct {
 		memory.Analysis
 		Weighed int `json:"attempts_weighed"`

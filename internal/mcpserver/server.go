@@ -27,7 +27,9 @@ type server struct {
 
 // New returns a server that is not yet connected.
 func New(version string, e *engine.Engine, withFleet WithFleet) *mcp.Server {
-	s, tools := &server{e, withFleet}, mcp.NewServer(&mcp.Implementation{Name: "culprit", Version: version}, &mcp.ServerOptions{Instructions: instructions})
+	// Left to itself, the SDK would also offer logging and news of changed tools.
+	options := &mcp.ServerOptions{Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
+	s, tools := &server{e, withFleet}, mcp.NewServer(&mcp.Implementation{Name: "culprit", Version: version}, options)
 	add(tools, "diagnose", true, s.diagnose,
 		"Give a verdict on each agent run in trace files: the outcome, the suspected steps with evidence, and what has fixed the problem before.")
 	add(tools, "get_evidence", true, s.evidence,

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,8 +17,8 @@ import (
 	"github.com/culprit/culprit/internal/web"
 )
 
-// A reply goes into a model's context, so it is a page at a time.
-const verdictsAtOnce, stepsAtOnce, mostUnread = 10, 40, 10
+// A reply goes into a model's context, and clients cut off a long one, so it is a page at a time.
+const verdictsAtOnce, stepsAtOnce, bytesAtOnce, mostUnread = 10, 40, 32 << 10, 10
 
 func (s *server) read(paths []string) (results []offline.Result, unread []string, err error) {
 	if len(paths) == 0 || slices.Contains(paths, "-") {
@@ -33,11 +34,15 @@ func (s *server) read(paths []string) (results []offline.Result, unread []string
 	return results, unread, nil
 }
 
-// pageOf returns the offset of the next page, or 0 after the last.
-func pageOf[T any](items []T, offset uint, size int) (page []T, next int) {
+// pageOf ends a page after so many items, or once what is shown of them passes bytesAtOnce. Next is 0 after the last.
+func pageOf[T any](items []T, offset uint, most int, shown func(*T) any) (page []T, next int) {
 	page = items[min(offset, uint(len(items))):]
-	if len(page) > size {
-		return page[:size], int(offset) + size
+	for i, bytes := 0, 0; i < len(page); i++ {
+		if i == most || bytes > bytesAtOnce {
+			return page[:i], int(offset) + i
+		}
+		encoded, _ := json.Marshal(shown(&page[i])) // An error shows when the reply is written.
+		bytes += len(encoded)
 	}
 	return page, 0
 }
@@ -69,12 +74,12 @@ func (s *server) diagnose(ctx context.Context, in diagnoseInput) (any, error) {
 		Next     int                     `json:"next_offset,omitempty"`
 		Unread   []string                `json:"unread,omitempty"`
 		NoMemory string                  `json:"memory_not_asked,omitempty"`
-	}{Outcomes: map[verdict.Outcome]int{}, Unread: unread}
+	}{Outcomes: map[verdict.Outcome]int{}, Verdicts: []diagnosed{}, Unread: unread}
 	for _, r := range results {
 		reply.Outcomes[r.Verdict.Outcome]++
 	}
 	slices.SortStableFunc(results, func(a, b offline.Result) int { return web.WorstFirst(a.Verdict.Outcome, b.Verdict.Outcome) })
-	results, reply.Next = pageOf(results, in.Offset, verdictsAtOnce)
+	results, reply.Next = pageOf(results, in.Offset, verdictsAtOnce, func(r *offline.Result) any { return &r.Verdict })
 	for _, r := range results {
 		reply.Verdicts = append(reply.Verdicts, diagnosed{Verdict: r.Verdict})
 	}
@@ -123,7 +128,7 @@ func (s *server) evidence(ctx context.Context, in evidenceInput) (_ any, err err
 		})
 	}
 	if reply.RunView != nil {
-		reply.Steps, reply.Next = pageOf(reply.Steps, in.Offset, stepsAtOnce)
+		reply.Steps, reply.Next = pageOf(reply.Steps, in.Offset, stepsAtOnce, func(s *web.Step) any { return s })
 	}
 	return reply, err
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
+// ErrWhichAgent is the kind of error for an attempt that needs an agent and names none.
+var ErrWhichAgent = fmt.Errorf("%w: which agent?", entity.ErrInvalid)
+
 // NewAttempt is a fix that someone has tried.
 type NewAttempt struct {
 	// Agent may be left out when only one has had the problem.
@@ -82,7 +85,7 @@ func (l *ledger) incidentFor(problem, agentName string) (*entity.Incident, error
 			for i, id := range agents {
 				agents[i] = labels[id]
 			}
-			return nil, entity.Errorf(entity.ErrInvalid, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
+			return nil, entity.Errorf(ErrWhichAgent, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
 		}
 		agentName = agents[0]
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -90,4 +91,19 @@ func (r *rig) schema() (names []string) {
 		return nil
 	}))
 	return names
+}
+
+func TestCommandsAndACollectorCanOpenANewFileTogether(t *testing.T) {
+	for range 2 {
+		options := Options{Database: filepath.Join(t.TempDir(), "culprit.db")}
+		var opening sync.WaitGroup
+		for range 4 {
+			opening.Go(func() {
+				if m, err := Open(t.Context(), options); assert.NoError(t, err) {
+					assert.NoError(t, m.Close(t.Context()))
+				}
+			})
+		}
+		opening.Wait()
+	}
 }

@@ -30,7 +30,7 @@ func (f Fleet) RecordNamed(ctx context.Context, problem string, n NewAttempt) (a
 	case !strings.Contains(problem, " "):
 		return a, false, entity.Errorf(entity.ErrInvalid, "%.80q is neither a problem's id, which has 16 hex digits, nor a description in several words", problem)
 	case n.Agent == "":
-		return a, false, entity.Errorf(entity.ErrInvalid, "a problem described in words needs an agent")
+		return a, false, entity.Errorf(ErrWhichAgent, "a problem described in words needs an agent")
 	}
 	// A report that would be refused must leave no problem behind.
 	c, err := f.cleaner(ctx)

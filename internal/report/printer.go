@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -67,4 +68,18 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprint(n, " ", noun)
+}
+
+// Ago reads like "3 hours ago".
+func Ago(now, then time.Time) string {
+	switch age := now.Sub(then); {
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return Count(int(age.Minutes()), "minute") + " ago"
+	case age < 48*time.Hour:
+		return Count(int(age.Hours()), "hour") + " ago"
+	default:
+		return Count(int(age.Hours()/24), "day") + " ago"
+	}
 }

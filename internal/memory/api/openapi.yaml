@@ -176,7 +176,7 @@ paths:
     parameters: [*id]
     post:
       summary: Say how a run went, as with a thumbs-down, and get its suspects
-      description: Suspects are kept for a day. After that the outcome still counts, but joins no problem.
+      description: For a day, a changed outcome also sends a revised verdict. After that it still counts, but has no suspects and joins no problem.
       requestBody:
         required: true
         content: {application/json: {schema: {type: object, required: [outcome], properties: {outcome: {enum: [failed, ok]}, notes: *string}}}}

@@ -4,11 +4,13 @@ package entity
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -57,6 +59,19 @@ type Problem struct {
 	MutedUntil time.Time `json:"muted_until,omitzero"`
 	// Agents holds the ids of the agents that have had it, the latest first.
 	Agents []string `json:"agents"`
+}
+
+// Detail is the error's words, which tell apart the problems that have one summary. It is empty if they add nothing.
+func (p Problem) Detail() string {
+	const mostBytes = 100
+	words, inSummary := strings.Fields(p.Wording), strings.Fields(p.Summary)
+	for len(words) > 0 && slices.Contains(inSummary, words[0]) {
+		words = words[1:]
+	}
+	if p.Category != "tool_error" && p.Category != "run_status" || len(words) == 0 || len(p.Wording) > verdict.MaxSummaryBytes {
+		return ""
+	}
+	return secret.Cap(strings.Join(words, " "), mostBytes)
 }
 
 // Source says where an incident came from.

@@ -125,10 +125,11 @@ type Failing struct {
 	// Lately counts the runs of today and yesterday.
 	Lately, InWindow int
 	Trend            []int
-	// Affected lists the agents whose latest incident of it reaches into the window, and Open is set if one is unresolved.
+	// Affected lists the agents whose latest incident of it reaches into the window, the worst hit first.
+	// Open is set if one is unresolved.
 	Affected []string
 	Open     bool
-	// Fix is what verdicts on the latest of those agents recommend, or nil.
+	// Fix is what verdicts on the first of those agents recommend, or nil.
 	Fix *verdict.Fix
 }
 
@@ -147,17 +148,27 @@ func FailingNow(s store.Scope, w Window, limit int) []Failing {
 	for i, id := range ids {
 		f := &failing[i]
 		f.Problem, f.Trend = problems[id], trends[id]
+		latest := map[string]entity.Incident{}
 		for _, incident := range store.Rows(s, store.IncidentFields, `SELECT `+store.IncidentColumns+` FROM incidents
-			WHERE tenant = $1 AND problem = $2 AND last_seen >= $3 ORDER BY last_seen DESC, id`, id, w.First) {
-			if !slices.Contains(f.Affected, incident.Agent) {
-				f.Affected, f.Open = append(f.Affected, incident.Agent), f.Open || incident.ResolvedAt.IsZero()
-			}
+			WHERE tenant = $1 AND problem = $2 AND last_seen >= $3 ORDER BY last_seen, id`, id, w.First) {
+			latest[incident.Agent] = incident
+		}
+		for _, incident := range slices.SortedFunc(maps.Values(latest), worstHitFirst) {
+			f.Affected, f.Open = append(f.Affected, incident.Agent), f.Open || incident.ResolvedAt.IsZero()
 		}
 		if len(f.Affected) > 0 {
 			f.Fix = entity.AdviceFor(s.Advice(id), f.Affected[0]).Fix
 		}
 	}
 	return failing
+}
+
+// worstHitFirst puts open incidents first, then those of the latest day, then those with the most runs.
+func worstHitFirst(a, b entity.Incident) int {
+	if isOpen := a.ResolvedAt.IsZero(); isOpen != b.ResolvedAt.IsZero() {
+		return a.ResolvedAt.Compare(b.ResolvedAt)
+	}
+	return cmp.Or(store.Day(b.LastSeen).Compare(store.Day(a.LastSeen)), moreThen(a.Runs, b.Runs, a.Agent, b.Agent))
 }
 
 // HasSynthetic reports whether any incident was generated.

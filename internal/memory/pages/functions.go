@@ -27,7 +27,7 @@ func (s *site) functions(styleVersion string) template.FuncMap {
 		"number":          number,
 		"percent":         percent,
 		"share":           share,
-		"ago":             ago,
+		"ago":             report.Ago,
 		"minutes":         minutes,
 		"date":            func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"list":            func(items ...any) []any { return items },
@@ -76,19 +76,6 @@ func percent(part, whole int) string {
 func share(part, whole int) string { return length(float64(part) / float64(max(1, whole))) }
 
 func length(fraction float64) string { return strconv.FormatFloat(100*fraction, 'f', 1, 64) + "%" }
-
-func ago(now, then time.Time) string {
-	switch age := now.Sub(then); {
-	case age < time.Minute:
-		return "just now"
-	case age < time.Hour:
-		return report.Count(int(age.Minutes()), "minute") + " ago"
-	case age < 48*time.Hour:
-		return report.Count(int(age.Hours()), "hour") + " ago"
-	default:
-		return report.Count(int(age.Hours()/24), "day") + " ago"
-	}
-}
 
 func minutes(n float64) string {
 	if n >= 120 {

@@ -13,7 +13,8 @@ import (
 )
 
 // Format is the version of the stored format. Version N is made by migrations/N.sql, and then N.sqlite.sql or
-// N.postgres.sql where there is one.
+// N.postgres.sql where there is one. Each needs a database in ../testdata that later releases must still open:
+// go test ./internal/memory -run TestEveryFormat -write-format
 const Format = 3
 
 // ErrNewerFormat is the error for a database that a later release has written.
@@ -34,8 +35,9 @@ func (db *DB) Migrate(ctx context.Context) error {
 		return unavailable(ctx.Err())
 	}
 	err := db.migrate(ctx)
-	if err != nil && db.dialect == &sqliteDialect {
-		err = db.migrate(ctx) // SQLite has no lock for goose to take, so another process may have come first.
+	// SQLite has no lock for goose to take, so another process may come first to any step.
+	for step := 0; step <= Format && err != nil && db.dialect == &sqliteDialect; step++ {
+		err = db.migrate(ctx)
 	}
 	db.migrated.Store(err == nil)
 	return unavailable(err)
