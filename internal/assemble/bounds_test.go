@@ -115,7 +115,13 @@ func TestLargeResourceIsNotMultipliedPastTheBuffer(t *testing.T) {
 			spans = append(spans, ct.Span{Resource: shared.Resource, Scope: shared.Scope, Span: ct.AgentRun(i)[0].Span})
 		}
 		r.start().send(spans...)
-		assert.LessOrEqual(t, len(r.disk.Records()), 10)
+		disk, stored := r.disk.Clone(), 0
+		for _, key := range disk.Records() {
+			value, err := disk.Get(t.Context(), key)
+			require.NoError(t, err)
+			stored += len(value)
+		}
+		assert.LessOrEqual(t, stored, r.MaxBytes)
 		assert.Positive(t, r.counts.of(LimitHold))
 		assert.Len(t, r.settle(), 50)
 	})
