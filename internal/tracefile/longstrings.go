@@ -129,11 +129,12 @@ func (l *longStrings) restoreMap(attributes pcommon.Map) {
 }
 
 func (l *longStrings) restoreValue(value pcommon.Value) {
-	if strings.HasPrefix(value.Str(), ticketPrefix) {
+	switch {
+	case strings.HasPrefix(value.Str(), ticketPrefix):
 		value.SetStr(l.redeem(value.Str()))
-	} else if value.Type() == pcommon.ValueTypeMap {
+	case value.Type() == pcommon.ValueTypeMap:
 		l.restoreMap(value.Map())
-	} else if value.Type() == pcommon.ValueTypeSlice {
+	case value.Type() == pcommon.ValueTypeSlice:
 		for _, element := range value.Slice().All() {
 			l.restoreValue(element)
 		}
