@@ -172,6 +172,10 @@ func ResponseID(reply string) string {
 
 // UsedProviderTools reports whether a reply shows that the provider ran a tool of its own, such as a web search.
 func UsedProviderTools(reply string) bool {
+	// A search is quick only if it begins with a rare byte, as the ends of these names do.
+	if !containsAny(reply, `_call"`, `_use"`, `_chunks"`, `Chunks"`) {
+		return false
+	}
 	return containsAny(reply, `"server_tool_call"`, `"type":"server_tool_use"`, `"type": "server_tool_use"`, `_search_call"`,
 		`"code_interpreter_call"`, `"mcp_call"`, `"mcp_tool_use"`, `"groundingChunks"`, `"grounding_chunks"`)
 }
