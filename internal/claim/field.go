@@ -75,7 +75,9 @@ func hasHump(word string) bool {
 }
 
 // nameParts splits "isGiftWrapped" or "gift_wrapped" into its words.
-func nameParts(name string) (parts []string) {
+func nameParts(name string) []string { return appendNameParts(nil, name) }
+
+func appendNameParts(parts []string, name string) []string {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		start := 0
 		for i := 1; i < len(word); i++ {

@@ -45,7 +45,8 @@ var (
 
 func quantityOf(d *text.Doc, v text.Value) *quantity {
 	q, perUnit := &quantity{Value: v, scale: 1}, false
-	if parts := nameParts(cmp.Or(keyBefore(d.Raw, int(v.Start)), lineKey(d.Raw, v))); len(parts) > 0 {
+	var few [6]string
+	if parts := appendNameParts(few[:0], cmp.Or(keyBefore(d.Raw, int(v.Start)), lineKey(d.Raw, v))); len(parts) > 0 {
 		q.field = text.Stem(parts[len(parts)-1])
 		perUnit = len(parts) > 2 && strings.EqualFold(parts[1], "per") && moneyFields[text.Stem(parts[0])]
 	}

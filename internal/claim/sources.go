@@ -124,7 +124,8 @@ func (x *index) read(s *source) {
 				note(x.lookUp(rootOf(s.Spelling(w))), w)
 			}
 			if name := s.Spelling(w); hasHump(name) {
-				parts := nameParts(name)
+				var few [6]string
+				parts := appendNameParts(few[:0], name)
 				for j, part := range parts {
 					if note(x.lookUp(text.Stem(part)), w); j > 0 && len(parts[j-1]) <= len("take") {
 						note(x.lookUp(text.Stem(parts[j-1]+part)), w)

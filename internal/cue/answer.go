@@ -1,6 +1,8 @@
 package cue
 
 import (
+	"slices"
+
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
@@ -56,24 +58,24 @@ const enoughWords = 2
 // Shares counts the telling words from the beginning of a result that the answer repeats, and that the call did not itself bring.
 func Shares(answer, result *text.Doc, step *run.Step) int {
 	const shortestWord, read = 4, 60
-	said := map[uint64]bool{}
-	for _, w := range answer.Words[:min(len(answer.Words), 8*read)] {
-		said[answer.Stem(w)] = true
-	}
-	arguments := step.Arguments.String()
-	asked := text.Scan(arguments[:min(len(arguments), 8*read)])
-	for _, w := range asked.Words {
-		delete(said, asked.Stem(w))
-	}
-	shared, ideographs := 0, 0
+	var told [read]uint64
+	stems, arguments := told[:0], step.Arguments.String()
 	for _, w := range result.Words[:min(len(result.Words), read)] {
-		if stem := result.Stem(w); said[stem] && (w.Len >= shortestWord || w.Shape&text.Digit != 0) {
-			delete(said, stem)
-			shared++
-		} else if said[stem] && result.Raw[w.Start] >= firstIdeograph {
-			delete(said, stem)
-			ideographs++
+		if stem := result.Stem(w); (w.Len >= shortestWord || w.Shape&text.Digit != 0 || result.Raw[w.Start] >= firstIdeograph) && !slices.Contains(stems, stem) {
+			stems = append(stems, stem)
 		}
 	}
-	return shared + ideographs/2
+	// strike takes the words of d from the stems, and counts them in halves.
+	strike := func(d *text.Doc) (halves int) {
+		for _, w := range d.Words[:min(len(d.Words), 8*read)] {
+			if i := slices.Index(stems, d.Stem(w)); i >= 0 {
+				if stems, halves = slices.Delete(stems, i, i+1), halves+2; d.Raw[w.Start] >= firstIdeograph && w.Len < shortestWord {
+					halves--
+				}
+			}
+		}
+		return halves
+	}
+	strike(text.Scan(arguments[:min(len(arguments), 8*read)]))
+	return strike(answer) / 2
 }

@@ -174,10 +174,10 @@ func (c *Case) namedInError(f *cue.Failure) (named *flow.Argument, byValue bool)
 	best := 0
 	for i, a := range arguments {
 		score := 0
-		if (len(a.Value) >= 2 || a.Type == gjson.Number) && len(a.Value) <= longestValue && text.Phrase(a.Value).In(words) {
+		if (len(a.Value) >= 2 || a.Type == gjson.Number) && len(a.Value) <= longestValue && hasPhrase(words, a.Value) {
 			score = 4
 		}
-		if name := text.NameWords(a.Name); text.Phrase(a.Name).In(words) {
+		if name := text.NameWords(a.Name); hasPhrase(words, a.Name) {
 			score += 2
 		} else if len(name) > 1 && slices.ContainsFunc(words, func(w text.Word) bool { return w.Hash == name[0].Hash }) {
 			score++ // "order not found" is about order_id.
@@ -190,6 +190,17 @@ func (c *Case) namedInError(f *cue.Failure) (named *flow.Argument, byValue bool)
 		named = &arguments[0]
 	}
 	return named, best >= 4
+}
+
+// hasPhrase is text.Phrase(s).In(words), without building a lexicon for one use.
+func hasPhrase(words []text.Word, s string) bool {
+	phrase := text.Scan(s).Words
+	for i := 0; len(phrase) > 0 && i+len(phrase) <= len(words); i++ {
+		if slices.EqualFunc(words[i:i+len(phrase)], phrase, func(a, b text.Word) bool { return a.Hash == b.Hash }) {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutIndexes turns "flights.0.date" into "flights.date".

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -44,7 +45,7 @@ func Scalars(t *run.Text) []Argument {
 	case t == nil:
 		return nil
 	case text.LooksLikeJSON(t.Value):
-		return flatten(nil, gjson.Parse(t.Value), Argument{}, 0)
+		return flatten(make([]Argument, 0, min(1+strings.Count(t.Value, ","), maxArguments)), gjson.Parse(t.Value), Argument{}, 0)
 	}
 	return []Argument{{Value: t.Value, Type: gjson.String}}
 }

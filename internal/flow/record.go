@@ -19,15 +19,12 @@ type Mixup struct {
 
 // MixedUp finds v in one record of a JSON list, where spoken names one other record and none of also names the one that has v.
 func (g *Graph) MixedUp(v text.Value, list *run.Text, spoken []text.Word, also ...[]text.Word) (Mixup, bool) {
-	if !g.Doc(list).JSON || strings.Count(list.Value, "{") < 2 {
+	taken, found := g.onlyField(v, list)
+	record, field := splitPath(taken.Path)
+	if !found || record == "" {
 		return Mixup{}, false
 	}
 	fields := g.Arguments(list)
-	taken, found := g.onlyField(v, list)
-	record, field := splitPath(taken.Path)
-	if !found || record == "" || len(fields) >= maxArguments {
-		return Mixup{}, false
-	}
 	var mixup Mixup
 	for name, owner := range marks(fields, record) {
 		possessive := text.Hash(name.spelling + "'s")
@@ -49,16 +46,16 @@ func (g *Graph) MixedUp(v text.Value, list *run.Text, spoken []text.Word, also .
 	return Mixup{fields[i], mixup.Name}, true
 }
 
-// onlyField is the field of t that holds v and nothing else, if t has v just once.
+// onlyField is the field of t that holds v and nothing else, if t has v just once, inside a list, and is short enough to be read whole.
 func (g *Graph) onlyField(v text.Value, t *run.Text) (Argument, bool) {
-	doc, written := g.Doc(t), ""
-	for _, other := range doc.Values {
-		if other.Key == v.Key {
-			if written != "" {
-				return Argument{}, false
-			}
-			written = doc.Source(other)
-		}
+	doc := g.Doc(t)
+	i := slices.IndexFunc(doc.Values, v.Same)
+	if !doc.JSON || i < 0 || slices.ContainsFunc(doc.Values[i+1:], v.Same) || strings.Count(t.Value, ",") >= maxArguments {
+		return Argument{}, false
+	}
+	before, written := t.Value[:doc.Values[i].Start], doc.Source(doc.Values[i])
+	if strings.Count(before, "[") <= strings.Count(before, "]") || strings.LastIndexByte(before, '{') < strings.IndexByte(before, '[') {
+		return Argument{}, false
 	}
 	for _, a := range g.Arguments(t) {
 		if a.Value == written || (a.Type == gjson.Number && v.Kind == text.Figure && text.FigureKey(gjson.Parse(a.Value).Num) == v.Key) {

@@ -2,6 +2,7 @@ package rank
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/detect"
@@ -13,7 +14,8 @@ type Candidate struct {
 	Step     *run.Step
 	Features Vector
 
-	signs [featureCount]sign
+	// signs has one entry for each feature that is set.
+	signs []sign
 	// finding is the heaviest that falls on it, or nil.
 	finding *detect.Finding
 }
@@ -21,9 +23,14 @@ type Candidate struct {
 // mark raises a feature, and keeps the first place where it was seen.
 func (k *Candidate) mark(f feature, amount float64, where sign) {
 	if k.Features[f] == 0 {
-		k.signs[f] = where
+		where.feature = f
+		k.signs = append(k.signs, where)
 	}
 	k.Features[f] = min(1, k.Features[f]+amount)
+}
+
+func (k *Candidate) sign(f feature) sign {
+	return k.signs[slices.IndexFunc(k.signs, func(s sign) bool { return s.feature == f })]
 }
 
 // survey measures the steps of one run. Each pass reads a text or a step once.

@@ -20,6 +20,7 @@ const mediumShare = 0.5
 func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspect {
 	suspects := walkBack(c, ByEvidence(c, weighing(findings, detect.Hard)), findings)
 	decided := len(suspects) > 0
+	suspects = slices.Grow(suspects, enough)
 	add := func(s Suspect) {
 		if !slices.ContainsFunc(suspects, func(other Suspect) bool { return other.Step == s.Step }) {
 			suspects = append(suspects, s)
@@ -35,7 +36,9 @@ func Failed(c *detect.Case, findings []detect.Finding, weights *Weights) []Suspe
 		suspects[0].Confidence = verdict.Medium
 	}
 	for _, step := range c.Run.Steps[:min(len(c.Run.Steps), enough)] {
-		add((&Candidate{Step: step}).suspect(c, weights))
+		if len(suspects) < enough {
+			add((&Candidate{Step: step}).suspect(c, weights))
+		}
 	}
 	return suspects
 }

@@ -95,6 +95,7 @@ var features = [featureCount]struct {
 
 // sign is where a feature was seen: a step, and perhaps a place in a text.
 type sign struct {
+	feature    feature
 	step       *run.Step
 	text       string
 	start, end int

@@ -52,7 +52,7 @@ func (k *Candidate) reasons(c *detect.Case, weights *Weights) (lines []string) {
 	}
 	slices.SortStableFunc(strong, func(a, b feature) int { return cmp.Compare(counts(b), counts(a)) })
 	for _, f := range strong[:min(len(strong), most)] {
-		lines = append(lines, f.explain(c, k.signs[f]))
+		lines = append(lines, f.explain(c, k.sign(f)))
 	}
 	return lines
 }
@@ -61,7 +61,7 @@ func (k *Candidate) reasons(c *detect.Case, weights *Weights) (lines []string) {
 func (k *Candidate) saidOtherwise(f feature) bool {
 	switch f {
 	case failure, acceptedChange:
-		return k.finding != nil && (k.finding.Step == k.signs[f].step || k.finding.Symptom == k.signs[f].step)
+		return k.finding != nil && (k.finding.Step == k.sign(f).step || k.finding.Symptom == k.sign(f).step)
 	case lastReading:
 		return k.Features[conclusion] > 0
 	case unusedResult:

@@ -136,16 +136,3 @@ func (l *Lexicon) Count(words []Word) (n int) {
 	}
 	return n
 }
-
-// NameWords splits an identifier such as "getUserDetails" or "GET_user-details" into its words.
-func NameWords(name string) []Word {
-	var spaced strings.Builder
-	for i := range len(name) {
-		if i > 0 && shapes[name[i]] == Upper &&
-			(shapes[name[i-1]] == Lower || (shapes[name[i-1]] == Upper && i+1 < len(name) && shapes[name[i+1]] == Lower)) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteByte(name[i])
-	}
-	return Scan(spaced.String()).Words
-}
