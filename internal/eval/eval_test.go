@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,9 +73,10 @@ func TestClaimFigures(t *testing.T) {
 
 // Two tasks teach opposite lessons, so any run that is blamed rightly has seen its own task, here by way of the other set.
 func TestNoRunIsScoredWithWeightsThatSawItsTask(t *testing.T) {
+	const enoughToOutweighThePrior = 20
 	var sets []Set
 	for i := range 2 {
-		sets = append(sets, Set{fmt.Sprint("set", i), []*Sample{sample(booked(), "a", 4), sample(booked(), "a", 4), sample(booked(), "b", 2)}})
+		sets = append(sets, Set{fmt.Sprint("set", i), slices.Repeat([]*Sample{sample(booked(), "a", 4), sample(booked(), "a", 4), sample(booked(), "b", 2)}, enoughToOutweighThePrior)})
 	}
 	training, err := NewTraining(sets, diagnose.Options{})
 	require.NoError(t, err)

@@ -37,7 +37,8 @@ const (
 // the first step that has it, half for the second, and so on: later steps are more often effects than causes.
 var features = [featureCount]struct {
 	name, meaning string
-	fades         bool
+	// clears is set on a feature that speaks for the step.
+	fades, clears bool
 	// evidence takes the number of the step where the sign was seen, and perhaps a quotation.
 	// It is empty where a finding or another feature says the same.
 	evidence string
@@ -90,7 +91,17 @@ var features = [featureCount]struct {
 		name: "conclusion", meaning: "it is the answer, and all the steps before it only gathered",
 		evidence: "the steps before it only gathered facts; step %d alone drew a conclusion from them",
 	},
-	afterStall: {name: "after_stall", meaning: "it came after a look-up that brought nothing new"},
+	afterStall: {name: "after_stall", meaning: "it came after a look-up that brought nothing new", clears: true},
+}
+
+// Prior counts every feature the same. Each is there for a reason, so one that few labelled runs show should keep a say.
+func Prior() (prior Weights) {
+	for f := range featureCount {
+		if prior[f] = 1; features[f].clears {
+			prior[f] = -1
+		}
+	}
+	return prior
 }
 
 // sign is where a feature was seen: a step, and perhaps a place in a text.

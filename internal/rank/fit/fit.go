@@ -15,8 +15,8 @@ type Example struct {
 }
 
 const (
-	// penalty pulls each weight towards zero, with the force of this many runs.
-	penalty = 1.0
+	// penalty pulls each weight towards its prior, with the force of this many runs.
+	penalty = 4.0
 
 	rounds   = 300
 	stride   = 1.0
@@ -27,14 +27,15 @@ const (
 // The same examples in the same order give the same weights.
 func Weights(examples []Example) *rank.Weights {
 	shares := shares(examples)
-	var weights, velocity rank.Weights
+	prior := rank.Prior()
+	weights, velocity := prior, rank.Weights{}
 	for range rounds {
 		var gradient rank.Vector
 		for i, example := range examples {
 			example.addGradient(&gradient, &weights, shares[i])
 		}
 		for f := range weights {
-			velocity[f] = momentum*velocity[f] + stride*(gradient[f]-penalty*weights[f])/(float64(len(examples))+penalty)
+			velocity[f] = momentum*velocity[f] + stride*(gradient[f]-penalty*(weights[f]-prior[f]))/(float64(len(examples))+penalty)
 			weights[f] += velocity[f]
 		}
 	}

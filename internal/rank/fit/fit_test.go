@@ -12,9 +12,9 @@ import (
 
 func TestWeightsAreLogOdds(t *testing.T) {
 	choice := func(right ...bool) Example { return Example{Features: []rank.Vector{{1, 1}, {0, 1}}, Right: right} }
-	examples := slices.Repeat([]Example{choice(true, false), choice(true, false), choice(true, false), choice(false, true)}, 200)
+	examples := slices.Repeat([]Example{choice(false, true), choice(false, true), choice(false, true), choice(true, false)}, 800)
 	weights := Weights(examples)
-	assert.InDelta(t, math.Log(3), weights[0], 0.02)
-	assert.Zero(t, weights[1], "a feature that all candidates have tells nothing")
-	assert.Less(t, Weights(examples[:4])[0], weights[0]-0.3, "few runs move a weight less")
+	assert.InDelta(t, -math.Log(3), weights[0], 0.02)
+	assert.InDelta(t, rank.Prior()[1], weights[1], 0, "a feature that all candidates have tells nothing")
+	assert.Greater(t, Weights(examples[:4])[0], weights[0]+1, "few runs move a weight less")
 }
