@@ -17,9 +17,8 @@ import (
 
 // badArgument finds arguments that break the tool's schema, that its error names, or that nobody supplied.
 var badArgument = &Detector{Name: "bad_argument", needs: []need{needArguments, needDefinitions}, check: func(c *Case, _ float64) {
-	var checker schema.Checker
 	for f := range c.rejectedCalls {
-		if finding, found := c.rejectedArgument(f, &checker); found {
+		if finding, found := c.rejectedArgument(f); found {
 			c.report(finding)
 		}
 	}
@@ -40,7 +39,7 @@ func (c *Case) rejectedCalls(yield func(*cue.Failure) bool) {
 	}
 }
 
-func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Finding, bool) {
+func (c *Case) rejectedArgument(f *cue.Failure) (Finding, bool) {
 	step := f.Step
 	finding := Finding{Step: step.Caller, Symptom: step, Weight: c.weigh(f), Fault: verdict.FaultAgent}
 	var argument flow.Argument
@@ -48,7 +47,7 @@ func (c *Case) rejectedArgument(f *cue.Failure, checker *schema.Checker) (Findin
 	if f.Reason.Passing() || f.Reason == cue.Denied || f.Reason == cue.UnknownTool {
 		return finding, false
 	}
-	violation, broken := checker.Check(step.Definition, step.Arguments)
+	violation, broken := schema.Check(step.Definition, step.Arguments)
 	named, byValue := c.namedInError(f)
 	odd, oddity := c.oddArgument(f)
 	switch {

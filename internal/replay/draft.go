@@ -26,7 +26,6 @@ type draft struct {
 	// position is the number of the first recorded step whose result has not been used.
 	position int
 	finished bool
-	checker  schema.Checker
 }
 
 func newDraft(rec *Recording, f fix.Fix) *draft {
@@ -133,7 +132,7 @@ func (d *draft) check(try *Try, call *run.Step) {
 	cause, tool, arguments := d.rec.cause, d.rec.quote(call.Tool), call.Arguments.String()
 	blamed := cause.Detector == "bad_argument" && d.rec.visible() && call.Tool == cause.Symptom.Tool
 	offered := call.Caller.Offered
-	violation, broken := d.checker.Check(call.Definition, call.Arguments)
+	violation, broken := schema.Check(call.Definition, call.Arguments)
 	switch {
 	case cause.Detector == "wrong_tool" && call.Definition == nil && (call.Tool == cause.Symptom.Tool || !offered.Incomplete):
 		try.end(Recurred, "the model asked for %s, which it does not have", tool)
@@ -165,6 +164,6 @@ func (d *draft) repeatsArgument(call *run.Step) bool {
 		return true
 	}
 	stated, _ := json.Marshal(map[string]any{"properties": map[string]any{cause.Argument: map[string]string{"description": cause.Rule}}})
-	_, broken := d.checker.Check(&run.Tool{Schema: d.store.Text(string(stated))}, call.Arguments)
+	_, broken := schema.Check(&run.Tool{Schema: d.store.Text(string(stated))}, call.Arguments)
 	return broken && json.Valid([]byte(call.Arguments.String()))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"github.com/tidwall/gjson"
@@ -27,13 +28,8 @@ type Violation struct {
 	Rule string
 }
 
-// Checker compiles each schema once. The zero value is ready.
-type Checker struct {
-	compiled map[*run.Text]*jsonschema.Schema
-}
-
 // Check returns the first violation. A schema that cannot be read finds none.
-func (c *Checker) Check(tool *run.Tool, arguments *run.Text) (Violation, bool) {
+func Check(tool *run.Tool, arguments *run.Text) (Violation, bool) {
 	if tool == nil || tool.Schema == nil || arguments == nil || max(len(tool.Schema.Value), len(arguments.Value)) > maxBytes {
 		return Violation{}, false
 	}
@@ -46,18 +42,21 @@ func (c *Checker) Check(tool *run.Tool, arguments *run.Text) (Violation, bool) {
 		return Violation{Rule: "the arguments must be valid JSON"}, true
 	}
 	var invalid *jsonschema.ValidationError
-	if compiled := c.compile(tool.Schema); compiled != nil && errors.As(compiled.Validate(instance), &invalid) {
+	if compiled := compile(tool.Schema.Value); compiled != nil && errors.As(compiled.Validate(instance), &invalid) {
 		return firstViolation(invalid), true
 	}
 	return describedDate(tool.Schema, arguments)
 }
 
-func (c *Checker) compile(source *run.Text) *jsonschema.Schema {
-	compiled, known := c.compiled[source]
+// An agent offers the same tools in every run, so the latest schemas are kept compiled.
+var recent, _ = lru.New[string, *jsonschema.Schema](64) // Only a size below 1 fails.
+
+func compile(source string) *jsonschema.Schema {
+	compiled, known := recent.Get(source)
 	if known {
 		return compiled
 	}
-	if document, err := jsonschema.UnmarshalJSON(strings.NewReader(source.Value)); err == nil {
+	if document, err := jsonschema.UnmarshalJSON(strings.NewReader(source)); err == nil {
 		const name = "urn:tool"
 		compiler := jsonschema.NewCompiler()
 		compiler.UseLoader(jsonschema.SchemeURLLoader{})
@@ -65,10 +64,7 @@ func (c *Checker) compile(source *run.Text) *jsonschema.Schema {
 			compiled, _ = compiler.Compile(name)
 		}
 	}
-	if c.compiled == nil {
-		c.compiled = map[*run.Text]*jsonschema.Schema{}
-	}
-	c.compiled[source] = compiled
+	recent.Add(strings.Clone(source), compiled)
 	return compiled
 }
 

@@ -13,7 +13,7 @@ import (
 )
 
 func check(schema, arguments string) (Violation, bool) {
-	return new(Checker).Check(&run.Tool{Schema: &run.Text{Value: schema}}, &run.Text{Value: arguments})
+	return Check(&run.Tool{Schema: &run.Text{Value: schema}}, &run.Text{Value: arguments})
 }
 
 func TestViolations(t *testing.T) {
