@@ -131,7 +131,7 @@ func (t *Trace) describe(r *run.Run, own *record) {
 	if own != nil {
 		r.Error = own.failure
 		if own.role.encloses() {
-			r.Agent = cmp.Or(r.Agent, strings.TrimPrefix(own.name, "invoke_agent "))
+			r.Agent = cmp.Or(r.Agent, strings.TrimSpace(strings.TrimPrefix(own.name, "invoke_agent")))
 		}
 	}
 }

@@ -93,3 +93,35 @@ func TestOpenInferenceEvaluations(t *testing.T) {
 	assert.Equal(t, []run.Signal{{Failed: true, Name: "solved", SpanID: run.SpanID(agent.SpanID())}}, r.Signals)
 	assert.Equal(t, map[string]float64{"solved": 0.25}, r.Scores)
 }
+
+func TestAResultThatIndexedKeysLeaveOutIsNotEmpty(t *testing.T) {
+	const printed = `{"messages":["Message(_role=<Role.USER: 'user'>, _content=[Text(text='High tide?')])",` +
+		`"Message(_role='tool', _content=[Result(result='06:12', origin=Call(tool_name='tide', id='c1'), error=False)])"]}`
+	for whole, want := range map[any]*string{printed: new("06:12"), nil: nil} {
+		app := root("handle", nil)
+		chat(app, first, asks)
+		app.child("chat", attrs{
+			operation: "chat", "input.value": whole, "output.value": `{"replies":["Message(_role='assistant', _content=[Text(text='At 06:12.')])"]}`,
+			"gen_ai.prompt.0.role": "user", "gen_ai.prompt.0.content": "High tide?", "gen_ai.prompt.1.role": "tool",
+		})
+		r := app.recording.run(t)
+		assert.Equal(t, "At 06:12.", r.Answer.String())
+		if tool := r.Last(run.ToolCall); assert.False(t, tool.Unanswered) && assert.Equal(t, want == nil, tool.Output == nil) && want != nil {
+			assert.Equal(t, *want, tool.Output.Value)
+		}
+	}
+}
+
+func TestAnErrorInThePlaceOfAReplyIsNoAnswer(t *testing.T) {
+	agent := root("invoke_agent", attrs{operation: "invoke_agent", "output.value": "AgentError: overloaded"}).fails("overloaded")
+	agent.child("chat", attrs{operation: "chat", input: first, "output.value": "ModelError: overloaded"}).fails("overloaded")
+	r := agent.recording.run(t)
+	assert.Nil(t, r.Answer)
+	assert.Empty(t, r.Agent)
+}
+
+func TestAnErrorsCauseIsTakenFromTheOutputThatSpellsItOut(t *testing.T) {
+	const told = "Tool Error\n  ValueError: 'Friday' does not match format '%Y-%m-%d'"
+	tool := root("tide", attrs{operation: "execute_tool", "output.value": told}).fails("Tool Error")
+	assert.Equal(t, told, tool.recording.run(t).Steps[0].Error.Message.String())
+}

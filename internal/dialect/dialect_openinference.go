@@ -18,7 +18,7 @@ var openInference = dialect{
 		fieldOutputTokens:    {"llm.token_count.completion"},
 		fieldToolName:        {"tool.name"},
 		fieldToolDescription: {"tool.description"},
-		fieldToolSchema:      {"tool.parameters"},
+		fieldToolSchema:      {"tool.parameters", "tool.json_schema"},
 		fieldCallID:          {"tool.id"},
 		fieldAgent:           {"agent.name", "graph.node.id"},
 	},

@@ -52,6 +52,16 @@ func (t *Trace) failure(span ptrace.Span, f *fields) (failure *run.Error, paused
 	return &run.Error{Type: t.store.Name(kind), Message: t.store.Words(withoutStack(message))}, false
 }
 
+// onlyReportsFailure reports whether a span's output is its error, put in the place of a reply or a result.
+func (rec *record) onlyReportsFailure(output *run.Text) bool {
+	const longestPrefix = 256
+	if rec.failure == nil || rec.failure.Message == nil || output == nil {
+		return false
+	}
+	at := strings.Index(output.Value, rec.failure.Message.Value)
+	return at >= 0 && at <= longestPrefix
+}
+
 // withoutStack cuts off the stack trace that some instrumentation appends to a message.
 func withoutStack(message string) string {
 	const longest = 16 << 10

@@ -55,12 +55,17 @@ func nested(element []item, name string) (items []item) {
 
 // member is the value of the element's item whose key ends in one of the names, and holds no further index.
 func member(element []item, names ...string) string {
+	value, _ := findMember(element, names...)
+	return value
+}
+
+func findMember(element []item, names ...string) (value string, found bool) {
 	for _, it := range element {
 		if slices.Contains(names, it.rest[strings.LastIndexByte(it.rest, '.')+1:]) && !strings.ContainsAny(it.rest, "0123456789") {
-			return it.value.AsString()
+			return it.value.AsString(), true
 		}
 	}
-	return ""
+	return "", false
 }
 
 func indexedMessage(store *payload.Store, element []item, role run.Role) *run.Message {
@@ -73,8 +78,12 @@ func indexedMessage(store *payload.Store, element []item, role run.Role) *run.Me
 			m.Content = append(m.Content, text)
 		}
 	}
-	if content := member(element, "content"); len(m.Content) == 0 && (content != "" || m.Role == run.RoleTool) {
+	switch content, found := findMember(element, "content"); {
+	case len(m.Content) > 0:
+	case found:
 		m.Content = []string{content}
+	case m.Role == run.RoleTool: // A result that was left out is not an empty one.
+		return store.Message(run.Message{Role: run.RoleTool, Results: []run.Result{{CallID: store.Name(m.CallID), Tool: store.Name(m.Name)}}})
 	}
 	for call := range elements(nested(element, "tool_calls.")) {
 		m.Calls = append(m.Calls, run.Call{
@@ -84,12 +93,15 @@ func indexedMessage(store *payload.Store, element []item, role run.Role) *run.Me
 	return store.Compose(m)
 }
 
-func indexedHistory(store *payload.Store, items []item) *run.History {
+// indexedHistory also reports whether every tool's result is there.
+func indexedHistory(store *payload.Store, items []item) (history *run.History, whole bool) {
 	var messages []*run.Message
+	whole = true
 	for element := range elements(items) {
-		messages = append(messages, indexedMessage(store, element, run.RoleUser))
+		m := indexedMessage(store, element, run.RoleUser)
+		messages, whole = append(messages, m), whole && (m == nil || len(m.Results) == 0 || m.Results[0].Content != nil)
 	}
-	return store.History(messages...)
+	return store.History(messages...), whole
 }
 
 // indexedReply joins the output's messages, since some APIs give the text and each call one of their own.

@@ -3,6 +3,7 @@ package dialect
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
@@ -50,7 +51,7 @@ func (h *keptHistory) addCall(rec *record, f *fields, kept string, store *payloa
 }
 
 func (h *keptHistory) describe(r *run.Run) {
-	r.Response, r.ProviderTools = h.last.id, h.providerTools
+	r.Response, r.ProviderTools = h.last.id, h.providerTools || mayHideTools(r)
 	// Later calls go on from the run's own responses.
 	i := slices.IndexFunc(r.Steps, func(s *run.Step) bool { return s.Kind == run.ModelCall })
 	if r.Continues = h.first.id != "" && i >= 0 && !h.first.at.AsTime().After(r.Steps[i].Start); !r.Continues {
@@ -61,4 +62,12 @@ func (h *keptHistory) describe(r *run.Run) {
 	} else {
 		r.Previous = h.first.id
 	}
+}
+
+// mayHideTools reports whether an SDK may have run tools unseen. Handed functions in place of definitions, Google's
+// calls them itself, and some instrumentation then records their names and nothing more.
+func mayHideTools(r *run.Run) bool {
+	last := r.Last(run.ModelCall)
+	return last != nil && last.Offered != nil && strings.HasPrefix(last.Name, "generate_content") && r.Last(run.ToolCall) == nil &&
+		!slices.ContainsFunc(last.Offered.Tools, func(tool *run.Tool) bool { return tool.Schema != nil || tool.Description != nil })
 }

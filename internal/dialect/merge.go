@@ -22,7 +22,7 @@ func (t *Trace) distinctSteps(n nesting) []*run.Step {
 	var spanless []*run.Step // calls that have no span to themselves
 	knowsModel := slices.ContainsFunc(t.records, func(rec *record) bool { return rec.role == roleModel && !rec.guessed })
 	for at, rec := range t.records {
-		if rec.step == nil {
+		if rec.step == nil || n.echoes(rec) {
 			continue
 		}
 		if around, failed := n.standsAround(rec); around {
@@ -50,6 +50,8 @@ func (t *Trace) distinctSteps(n nesting) []*run.Step {
 	for _, c := range copies {
 		if tools := n.toolsRunBy(c); tools != nil {
 			spanless = append(spanless, unroll(c.Step, tools)...)
+		} else if history := c.spans[0].loop; history != nil {
+			spanless = append(spanless, unrollHistory(c.Step, history)...)
 		}
 	}
 	if spanless != nil {

@@ -36,6 +36,15 @@ func nest(records []*record) nesting {
 	return n
 }
 
+// echoes reports whether a span is only an event of the tool around it: it names no tool, and has that one's error.
+func (n nesting) echoes(rec *record) bool {
+	if rec.role != roleTool || rec.namesTool || rec.failure == nil {
+		return false
+	}
+	outer := n.byID[rec.parent]
+	return outer != nil && outer.role == roleTool && outer.namesTool && outer.failure != nil && *outer.failure == *rec.failure
+}
+
 // standsAround reports whether a span is no step, but only the frame of those inside it. It can still be the only
 // record of a last call that failed.
 func (n nesting) standsAround(rec *record) (around bool, failed *run.Step) {
@@ -108,9 +117,8 @@ func unroll(loop *run.Step, tools []*run.Step) (calls []*run.Step) {
 				end = tools[together].End
 			}
 		}
-		call := new(*loop)
-		call.End, call.Output, call.Context, call.Error, call.Blank = tools[0].Start, nil, nil, nil, false
-		call.Finish, call.InputTokens, call.OutputTokens = run.FinishNormal, 0, 0
+		call := earlierCall(loop, loop.Input)
+		call.End = tools[0].Start
 		results := &run.Message{Role: run.RoleTool}
 		for _, tool := range tools[:together] {
 			result := run.Result{CallID: tool.CallID, Tool: tool.Tool, Content: tool.Output, IsError: tool.Error != nil}
@@ -128,4 +136,28 @@ func unroll(loop *run.Step, tools []*run.Step) (calls []*run.Step) {
 	}
 	loop.InputTokens, loop.OutputTokens = 0, 0 // They may be the sums of all calls.
 	return calls
+}
+
+// unrollHistory is unroll for a loop whose tools have no spans, and show only in the last call's input.
+func unrollHistory(loop *run.Step, history *run.History) (calls []*run.Step) {
+	for at := history; at != nil && (at.Message.Role != run.RoleUser || at.Message.Text == nil); at = at.Previous {
+		if len(at.Message.Calls) > 0 {
+			call := earlierCall(loop, at.Previous)
+			call.Output, call.Calls = at.Message.Text, at.Message.Calls
+			calls = append(calls, call)
+		}
+	}
+	if calls != nil {
+		loop.Input = history
+	}
+	slices.Reverse(calls)
+	return calls
+}
+
+// earlierCall has a loop's settings, and nothing of its ending.
+func earlierCall(loop *run.Step, input *run.History) *run.Step {
+	call := new(*loop)
+	call.Input, call.End, call.Output, call.Context, call.Error, call.Blank = input, loop.Start, nil, nil, nil, false
+	call.Finish, call.InputTokens, call.OutputTokens = run.FinishNormal, 0, 0
+	return call
 }

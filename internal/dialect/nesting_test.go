@@ -100,3 +100,24 @@ func TestHowTheLastCallEnded(t *testing.T) {
 		}
 	}
 }
+
+func TestALoopWhoseMessagesAreInItsResponse(t *testing.T) {
+	app := root("handle", nil)
+	chat(app, first, `{"candidates":[{"content":`+answer+`}],"automatic_function_calling_history":`+second+`}`)
+	teller{}.check(t, app.recording.runs(reader))
+}
+
+func TestALoopWhoseToolsAreNotRecordedMayHaveDoneWhatItSays(t *testing.T) {
+	for tools, want := range map[string]bool{`[{"name":"tide"}]`: true, `[{"name":"tide","parameters":{"type":"object"}}]`: false} {
+		loop := root("generate_content m", attrs{operation: "generate_content", "gen_ai.tool.definitions": tools, input: first, output: answer})
+		assert.Equal(t, want, loop.recording.run(t).LacksHistory(), tools)
+	}
+}
+
+func TestAnErrorEventInAToolsSpanIsNoSecondTool(t *testing.T) {
+	for name, want := range map[any]int{nil: 1, "almanac": 2} {
+		outer := root("tide", attrs{operation: "execute_tool", "gen_ai.tool.name": "tide"}).fails("no data")
+		outer.child("error", attrs{operation: "execute_tool", "gen_ai.tool.name": name}).fails("no data")
+		assert.Len(t, outer.recording.run(t).Steps, want)
+	}
+}

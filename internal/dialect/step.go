@@ -18,7 +18,12 @@ func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
 	}
 	rec.step = step
 	if rec.role != roleModel {
+		rec.namesTool = f.has(fieldToolName)
 		t.readTool(step, f)
+		// An exception that wraps the real one can be a mere heading, with the cause in the output.
+		if rec.onlyReportsFailure(step.Output) && len(step.Output.Value) > 4*len(step.Error.Message.Value) {
+			step.Error = &run.Error{Type: step.Error.Type, Message: t.store.Words(withoutStack(step.Output.Value))}
+		}
 		return
 	}
 	var kept string
@@ -27,6 +32,12 @@ func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
 	if t.onlyPrepares(step, f) {
 		rec.role, rec.step = roleDetail, nil
 		return
+	}
+	if reply, ok := f.text(fieldOutput); ok {
+		rec.loop = t.store.LoopHistory(reply)
+	}
+	if rec.onlyReportsFailure(step.Output) {
+		step.Output = nil
 	}
 	if span.Events().Len() > 0 {
 		fill(step, exchanged(conversationEvents(&t.store, span)))
@@ -65,10 +76,13 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID, kept string) {
 		step.Offered = store.Tools(raw)
 	}
 
-	// Indexed keys are the same for every provider, so they come first, unless the SDK's limit may have cut them.
-	fromLists := exchanged(indexedHistory(store, f.lists[listInput]), indexedReply(store, f.lists[listOutput]))
+	// Indexed keys are the same for every provider, so they come first, unless they have gaps or the SDK's limit may have cut them.
+	listed, whole := indexedHistory(store, f.lists[listInput])
+	fromLists := exchanged(listed, indexedReply(store, f.lists[listOutput]))
 	if !f.dropped {
 		fromLists.Offered = indexedTools(store, f.lists[listTools])
+	}
+	if !f.dropped && whole {
 		fill(step, fromLists)
 	}
 	if raw, ok := f.text(fieldTranscript); ok && step.Input == nil {

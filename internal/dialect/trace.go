@@ -68,6 +68,7 @@ type record struct {
 	id, parent run.SpanID
 	isRoot     bool // it has no parent in this process
 	paused     bool
+	namesTool  bool
 	kind
 	start, end pcommon.Timestamp
 	*setting
@@ -77,6 +78,8 @@ type record struct {
 
 	step       *run.Step
 	responseID string
+	// loop is the last call's input, where the span covers a loop and its reply holds the messages.
+	loop *run.History
 	// What was asked of, and answered by, a span that may be the run's own.
 	question, answer *run.Text
 	offered          *run.Toolset
@@ -248,7 +251,8 @@ func (t *Trace) readEnds(rec *record, f *fields) {
 		}
 	}
 	if raw, ok := f.text(fieldOutput); ok {
-		if reply := t.store.Reply(raw); reply.Message != nil && !reply.Guessed && len(reply.Message.Calls) == 0 {
+		if reply := t.store.Reply(raw); reply.Message != nil && !reply.Guessed && len(reply.Message.Calls) == 0 &&
+			!rec.onlyReportsFailure(reply.Message.Text) {
 			rec.answer = reply.Message.Text
 		}
 	}

@@ -102,6 +102,8 @@ func areParts(list gjson.Result) bool {
 			return kindOfPart(value.Str) != unknownPart || strings.HasSuffix(value.Str, "Block")
 		case "toolUse", "toolResult", "functionCall", "functionResponse", "toolResponse", "tool_call_result", "block_type":
 			return true
+		case "origin":
+			return value.Get("tool_name").Exists()
 		case "text", "json":
 			if len(first.Map()) == 1 {
 				return true

@@ -58,6 +58,9 @@ func (d *draft) fields(value gjson.Result) (o object) {
 			o.extra = field
 		case "origin":
 			o.callID, o.name = cmp.Or(o.callID, field.Get("id").Str), cmp.Or(o.name, field.Get("tool_name").Str)
+			if field.Get("tool_name").Exists() {
+				o.kind = resultPart
+			}
 		case "user", "human", "system", "assistant", "ai", "tool":
 			if field.Type == gjson.String && len(value.Raw) <= len(key.Raw)+len(field.Raw)+len("{: }") {
 				o.role, o.content = key.Str, field

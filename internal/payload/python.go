@@ -9,7 +9,8 @@ import (
 )
 
 // fromPython reads what Python's repr writes, which instrumentation falls back on for what it cannot serialise.
-// An object, such as Call(name='x'), becomes a JSON object. The result does not exist if raw is anything else.
+// An object, such as Call(name='x'), becomes a JSON object, its private fields as any others.
+// The result does not exist if raw is anything else.
 func fromPython(raw string) gjson.Result {
 	p := python{rest: raw}
 	if !p.value(0) || strings.TrimSpace(p.rest) != "" {
@@ -79,7 +80,7 @@ func (p *python) value(depth int) bool {
 		return p.items("{", "}", ")", func() bool {
 			p.skip("")
 			word, p.rest = cutWord(p.rest)
-			return p.skip("=") && p.write(`"`+word+`":`) && p.value(depth+1)
+			return p.skip("=") && p.write(`"`+strings.TrimLeft(word, "_")+`":`) && p.value(depth+1)
 		})
 	}
 	switch word {

@@ -50,6 +50,8 @@ func (d *draft) reply(r *Reply, value gjson.Result, depth int) (known bool) {
 	case depth > maxDepth:
 		d.store.tooDeep = true
 		return false
+	case value.Type == gjson.String && isPythonObject(value.Str):
+		return d.reply(r, fromPython(value.Str), depth+1)
 	case value.Type == gjson.String:
 		d.say(value.Str)
 		return true
@@ -168,6 +170,15 @@ func ResponseID(reply string) string {
 		return ""
 	}
 	return gjson.Get(reply, "id").Str
+}
+
+// LoopHistory reads the whole input of the last call, where an SDK ran the tools itself and put it in its response.
+func (s *Store) LoopHistory(reply string) *run.History {
+	const key = "automatic_function_calling_history"
+	if !strings.Contains(reply, key) {
+		return nil
+	}
+	return s.list(gjson.Get(reply, key).Raw)
 }
 
 // UsedProviderTools reports whether a reply shows that the provider ran a tool of its own, such as a web search.

@@ -44,7 +44,7 @@ type Run struct {
 	// Previous is the id of the response that the run goes on from, and Response that of its own last one, where the
 	// provider keeps them.
 	Previous, Response string
-	// ProviderTools is set when the provider ran tools of its own, whose results the trace does not show.
+	// ProviderTools is set when the provider or its SDK ran tools whose results the trace does not show.
 	ProviderTools bool
 	// Task is the key under which runs can be compared, and Suite the set of tasks that it belongs to.
 	Task, Suite string
