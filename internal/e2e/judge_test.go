@@ -27,9 +27,10 @@ exporters:
   otlp_http: {endpoint: %s, compression: none}
   verdict: {file: {path: verdicts.jsonl}}
 extensions:
-  root_cause_judge: {endpoint: %s, model: small, calls_per_minute: 6000, timeout: 1h}
+  root_cause_judge: {endpoint: %s, model: small, calls_per_minute: 6000, timeout: 1h, storage: file_storage}
+  file_storage: {directory: "${env:DIR}/storage", create_directory: true}
 service:
-  extensions: [root_cause_judge]
+  extensions: [root_cause_judge, file_storage]
   pipelines:
     traces: {receivers: [otlp], processors: [root_cause], exporters: [otlp_http, verdict]}
 `

@@ -71,7 +71,9 @@ func (rec *Recording) doubt(c *detect.Case) string {
 			results = append(results, step)
 		}
 	}
-	excused := len(results) == 0 || slices.ContainsFunc(results, func(s *run.Step) bool { return c.Failures.Of(s) != nil || cue.IsEmpty(s) })
+	excused := len(results) == 0 || slices.ContainsFunc(results, func(s *run.Step) bool {
+		return c.Failures.Of(s) != nil || cue.IsEmpty(s) || cue.FoundNothing(c.Doc(s.Output))
+	})
 	switch {
 	case slices.ContainsFunc(rec.Run.Signals, isFailure):
 		if len(c.Run.Signals) == 0 {

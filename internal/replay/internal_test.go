@@ -19,9 +19,13 @@ func TestOnlyDeclaredAndFrameworksToolsRunUnasked(t *testing.T) {
 		{"name":"get_job","annotations":{"readOnlyHint":false}},{"name":"get_order","description":"Read-only."}]`)
 	first, second := &run.Step{Kind: run.ModelCall, Agent: "a", Offered: offered}, &run.Step{Kind: run.ModelCall, Agent: "b"}
 	steps := []*run.Step{
-		first, {Kind: run.Handoff, Tool: "transfer_to_b", Caller: first},
-		second, {Kind: run.Handoff, Tool: "transfer_to_savings", Caller: second},
-		{Kind: run.ModelCall, Agent: "b"}, {Kind: run.ToolCall, Tool: "submit", IsAnswer: true}, {Kind: run.ToolCall, Tool: "final_answer", IsAnswer: true},
+		first,
+		{Kind: run.Handoff, Tool: "transfer_to_b", Caller: first},
+		second,
+		{Kind: run.Handoff, Tool: "transfer_to_savings", Caller: second},
+		{Kind: run.ModelCall, Agent: "b"},
+		{Kind: run.ToolCall, Tool: "submit", IsAnswer: true},
+		{Kind: run.ToolCall, Tool: "final_answer", IsAnswer: true},
 	}
 	for i, step := range steps {
 		step.Number = i + 1
