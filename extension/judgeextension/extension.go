@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/extension/extensioncapabilities"
-	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/otel/metric"
 
 	"github.com/culprit/culprit/internal/judge"
@@ -15,37 +13,24 @@ import (
 )
 
 type judgeExtension struct {
-	id        component.ID
 	config    *Config
 	telemetry *telemetry
+	ledger    *ledger
 	// These are nil until Start. The Collector starts extensions before any processor.
-	model   *model.Model
-	queue   *queue.Queue
-	storage storage.Client
+	model *model.Model
+	queue *queue.Queue
 }
 
-var (
-	_ judge.Judge                     = (*judgeExtension)(nil)
-	_ extensioncapabilities.Dependent = (*judgeExtension)(nil)
-)
+var _ judge.Judge = (*judgeExtension)(nil)
 
-// Dependencies has the storage start before the judge, and stop after it.
-func (e *judgeExtension) Dependencies() []component.ID {
-	if e.config.Storage == nil {
-		return nil
-	}
-	return []component.ID{*e.config.Storage}
-}
-
-func (e *judgeExtension) Start(ctx context.Context, host component.Host) error {
-	ledger, err := e.openLedger(ctx, host)
-	if err != nil {
+func (e *judgeExtension) Start(_ context.Context, host component.Host) (err error) {
+	if err = e.ledger.find(host, e.config.Storage); err != nil {
 		return fmt.Errorf("storage: %w", err)
 	}
 	if e.model, err = model.New(e.config.Model); err != nil {
 		return err
 	}
-	e.queue = queue.Start(e.config.Limits, ledger, e.model, e.telemetry)
+	e.queue = queue.Start(e.config.Limits, e.ledger, e.model, e.telemetry)
 	return e.telemetry.builder.RegisterExtensionRootCauseJudgeQueueSizeCallback(func(_ context.Context, observer metric.Int64Observer) error {
 		observer.Observe(int64(e.queue.Bytes()))
 		return nil
@@ -60,8 +45,5 @@ func (e *judgeExtension) Shutdown(ctx context.Context) error {
 		e.model.Close()
 	}
 	e.telemetry.builder.Shutdown()
-	if e.storage != nil {
-		return e.storage.Close(ctx)
-	}
-	return nil
+	return e.ledger.client.Close(ctx)
 }

@@ -5,6 +5,7 @@ import (
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/extension"
+	"go.opentelemetry.io/collector/extension/xextension/storage"
 
 	"github.com/culprit/culprit/extension/judgeextension/internal/metadata"
 	"github.com/culprit/culprit/internal/judge/model"
@@ -17,7 +18,7 @@ type Config struct {
 	Model model.Config `mapstructure:",squash"`
 	// Limits bound what the judge costs.
 	Limits queue.Limits `mapstructure:",squash"`
-	// Storage is the extension that keeps the day's count of tokens through a restart.
+	// Storage is the extension that keeps the day's count of tokens through a restart. Unless set, it is the Collector's first.
 	Storage *component.ID `mapstructure:"storage"`
 
 	_ struct{} // Fields may be added.
@@ -37,5 +38,6 @@ func create(_ context.Context, set extension.Settings, config component.Config) 
 	if err != nil {
 		return nil, err
 	}
-	return &judgeExtension{id: set.ID, config: config.(*Config), telemetry: newTelemetry(builder, set.Logger)}, nil
+	t := newTelemetry(builder, set.Logger)
+	return &judgeExtension{config: config.(*Config), telemetry: t, ledger: &ledger{owner: set.ID, logger: t.logger, client: storage.NewNopClient()}}, nil
 }

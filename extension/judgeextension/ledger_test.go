@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
+	"go.opentelemetry.io/collector/extension/extensiontest"
 	"go.opentelemetry.io/collector/extension/xextension/storage"
 
 	"github.com/culprit/culprit/extension/judgeextension/internal/metadatatest"
@@ -44,7 +45,7 @@ func (c *cell) Set(_ context.Context, _ string, value []byte) error {
 
 func TestTheDaysTokensOutlastARestart(t *testing.T) {
 	server := llmtest.Start(t, llmtest.InTurn(llmtest.Response{Reply: llm.Reply{Text: "Hm.", Usage: llm.Usage{InputTokens: 9000}}}))
-	config, err := load(map[string]any{"endpoint": server.URL, "tokens_per_day": 10000, "storage": "cell"})
+	config, err := load(map[string]any{"endpoint": server.URL, "tokens_per_day": 10000})
 	require.NoError(t, err)
 	r := story.New("Which office is the largest?").Say("Oslo.").Judged("fail").Run()
 	host, began := &cell{Client: storage.NewNopClient()}, time.Now().UTC()
@@ -53,7 +54,6 @@ func TestTheDaysTokensOutlastARestart(t *testing.T) {
 		telemetry := componenttest.NewTelemetry()
 		e, err := NewFactory().Create(t.Context(), metadatatest.NewSettings(telemetry), config)
 		require.NoError(t, err)
-		require.ErrorContains(t, e.Start(t.Context(), componenttest.NewNopHost()), `no storage extension "cell"`)
 		require.NoError(t, e.Start(t.Context(), host))
 		e.(judge.Judge).Offer(judge.Question{Run: r, Verdict: diagnose.Run(r, diagnose.Options{})})
 		require.Eventually(t, func() bool { return len(sums(telemetry, "calls"))+len(sums(telemetry, "skips")) > 0 }, time.Minute, time.Millisecond)
@@ -61,6 +61,10 @@ func TestTheDaysTokensOutlastARestart(t *testing.T) {
 		require.NoError(t, e.Shutdown(t.Context()))
 		require.NoError(t, telemetry.Shutdown(t.Context()))
 	}
+	config.Storage = new(component.MustNewID("absent"))
+	e, err := NewFactory().Create(t.Context(), extensiontest.NewNopSettings(NewFactory().Type()), config)
+	require.NoError(t, err)
+	require.ErrorContains(t, e.Start(t.Context(), host), `storage: there is no extension "absent"`)
 	if time.Now().UTC().Day() != began.Day() {
 		t.Skip("midnight passed")
 	}

@@ -27,7 +27,7 @@ exporters:
   otlp_http: {endpoint: %s, compression: none}
   verdict: {file: {path: verdicts.jsonl}}
 extensions:
-  root_cause_judge: {endpoint: %s, model: small, calls_per_minute: 6000, timeout: 1h, storage: file_storage}
+  root_cause_judge: {endpoint: %s, model: small, calls_per_minute: 6000, timeout: 1h}
   file_storage: {directory: "${env:DIR}/storage", create_directory: true}
 service:
   extensions: [root_cause_judge, file_storage]
@@ -127,6 +127,6 @@ func TestAJudgeThatHangsDelaysNeitherSpansNorShutdown(t *testing.T) {
 
 func TestAJudgeThatIsNotListedFailsStartUp(t *testing.T) {
 	s := prepareJudge(t, hold, "10m", llmtest.Start(t, llmtest.InTurn(llmtest.Say(""))))
-	s.Config = strings.Replace(s.Config, "  extensions: [root_cause_judge]\n", "", 1)
+	s.Config = strings.Replace(s.Config, "[root_cause_judge, file_storage]", "[file_storage]", 1)
 	assert.ErrorContains(t, s.TryStart(), "judge: there is no extension")
 }

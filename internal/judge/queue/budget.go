@@ -12,18 +12,19 @@ type Spending struct {
 	Tokens int       `json:"tokens"`
 }
 
-// Ledger keeps the spending through a restart. The zero value keeps nothing.
-type Ledger struct {
-	// Opening is what had been spent at the start.
-	Opening Spending
-	// Write is told of each change in turn, and of a call's estimate before the call is made.
-	Write func(Spending)
+// Ledger keeps the spending through a restart. Its methods are called one at a time.
+type Ledger interface {
+	// Read is called once, before the first call.
+	Read() Spending
+	// Write is told of each change, and of a call's estimate before the call is made.
+	Write(Spending)
 }
 
 // budget has a call reserve its estimate first, so that calls under way cannot overspend together.
 type budget struct {
 	perDay int
-	write  func(Spending)
+	// ledger may be nil.
+	ledger Ledger
 
 	mu    sync.Mutex
 	spent Spending
@@ -33,6 +34,9 @@ type budget struct {
 func (b *budget) reserve(estimate int) (settle func(cost int)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if b.spent.Day.IsZero() && b.ledger != nil {
+		b.spent = b.ledger.Read()
+	}
 	day := time.Now().UTC().Truncate(24 * time.Hour)
 	if !day.Equal(b.spent.Day) {
 		b.spent = Spending{Day: day}
@@ -51,7 +55,7 @@ func (b *budget) reserve(estimate int) (settle func(cost int)) {
 }
 
 func (b *budget) charge(tokens int) {
-	if b.spent.Tokens += tokens; b.write != nil {
-		b.write(b.spent)
+	if b.spent.Tokens += tokens; b.ledger != nil {
+		b.ledger.Write(b.spent)
 	}
 }

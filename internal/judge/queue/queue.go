@@ -82,12 +82,12 @@ type Queue struct {
 	closed bool
 }
 
-// Start starts the workers.
+// Start starts the workers. The ledger may be nil.
 func Start(limits Limits, ledger Ledger, m Model, monitor Monitor) *Queue {
 	ctx, cancel := context.WithCancel(context.Background())
 	q := &Queue{
 		limits: limits, model: m, monitor: monitor, cancel: cancel,
-		budget:    budget{perDay: limits.TokensPerDay, spent: ledger.Opening, write: ledger.Write},
+		budget:    budget{perDay: limits.TokensPerDay, ledger: ledger},
 		pace:      rate.NewLimiter(rate.Every(time.Minute/time.Duration(limits.CallsPerMinute)), 1),
 		questions: make(chan *waiting, limits.MaxQueueMiB<<20/leastBytes),
 	}

@@ -28,7 +28,7 @@ func test(t *testing.T, change func(*Limits), body func(*testing.T, *rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		limits, r := DefaultLimits(), &rig{counts: map[string]int{}}
 		change(&limits)
-		r.Queue = Start(limits, Ledger{}, r, r)
+		r.Queue = Start(limits, nil, r, r)
 		body(t, r)
 		r.Close()
 		assert.Zero(t, r.Bytes())
