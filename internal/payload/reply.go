@@ -164,33 +164,6 @@ func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
-// ResponseID reads the id with which a provider's response begins, and parses no further.
-func ResponseID(reply string) string {
-	if !strings.HasPrefix(reply, `{"id"`) {
-		return ""
-	}
-	return gjson.Get(reply, "id").Str
-}
-
-// LoopHistory reads the whole input of the last call, where an SDK ran the tools itself and put it in its response.
-func (s *Store) LoopHistory(reply string) *run.History {
-	const key = "automatic_function_calling_history"
-	if !strings.Contains(reply, key) {
-		return nil
-	}
-	return s.list(gjson.Get(reply, key).Raw)
-}
-
-// UsedProviderTools reports whether a reply shows that the provider ran a tool of its own, such as a web search.
-func UsedProviderTools(reply string) bool {
-	// A search is quick only if it begins with a rare byte, as the ends of these names do.
-	if !containsAny(reply, `_call"`, `_use"`, `_chunks"`, `Chunks"`) {
-		return false
-	}
-	return containsAny(reply, `"server_tool_call"`, `"type":"server_tool_use"`, `"type": "server_tool_use"`, `_search_call"`,
-		`"code_interpreter_call"`, `"mcp_call"`, `"mcp_tool_use"`, `"groundingChunks"`, `"grounding_chunks"`)
-}
-
 // Usage reads a provider's token counts.
 func Usage(raw string) (input, output int) {
 	for key, count := range gjson.Parse(raw).ForEach {
