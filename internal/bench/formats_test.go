@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -63,8 +64,8 @@ func asJaeger(spans []ct.Span) []byte {
 			"tags": tags(s.Attributes(), object{"key": "otel.status_code", "value": s.Status().Code().String()}),
 		})
 	}
-	trace := object{"traceID": spans[0].TraceID().String(), "spans": list, "processes": object{"p1": object{"serviceName": service(spans[0])}}}
-	return marshal(object{"data": []object{trace}}, "")
+	return fmt.Appendf(nil, `{"data":[{"traceID":"%s","spans":%s,"processes":{"p1":{"serviceName":%q}}}]}`,
+		spans[0].TraceID(), bytes.TrimSpace(marshal(list, "")), service(spans[0]))
 }
 
 // asConsole is what the Python SDK's console exporter prints.

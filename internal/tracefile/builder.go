@@ -2,6 +2,7 @@ package tracefile
 
 import (
 	"fmt"
+	"strings"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 )
@@ -36,7 +37,7 @@ func (b *builder) add(span ptrace.Span, err error, from origin, resourceAttribut
 		resource, ok := b.resources[from.resource]
 		if !ok {
 			resource = b.traces.ResourceSpans().AppendEmpty()
-			putAttributes(resource.Resource().Attributes(), resourceAttributes())
+			putAttributes(resource.Resource().Attributes(), detached(resourceAttributes()))
 			b.resources[from.resource] = resource
 		}
 		scope := resource.ScopeSpans().AppendEmpty()
@@ -46,6 +47,15 @@ func (b *builder) add(span ptrace.Span, err error, from origin, resourceAttribut
 		b.scopes[from] = spans
 	}
 	span.MoveTo(spans.AppendEmpty())
+}
+
+// detached copies attributes out of their document. A run keeps its resource, and would keep all the document with it.
+func detached(attributes []attribute) []attribute {
+	for i, a := range attributes {
+		a.key, a.value.Raw, a.value.Str = strings.Clone(a.key), strings.Clone(a.value.Raw), strings.Clone(a.value.Str)
+		attributes[i] = a
+	}
+	return attributes
 }
 
 // losses sums up the spans of one document that were left out.

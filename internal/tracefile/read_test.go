@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 )
 
@@ -102,4 +105,22 @@ func BenchmarkJSONLines(b *testing.B) {
 			}
 		}
 	})
+}
+
+func TestAResourceDoesNotKeepItsDocumentAlive(t *testing.T) {
+	const size = 8 << 20
+	heap := func() int {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	text := `{"trace_id":"1","span_id":"2","start_time":1,"resource":{"service.name":"a","hosts":["b"]},"attributes":{"text":"` +
+		strings.Repeat("x", size) + `"}}`
+	before, kept := heap(), pcommon.NewResource()
+	must(DecodeAll("f", strings.NewReader(text))).Traces.ResourceSpans().At(0).Resource().CopyTo(kept)
+	assert.Eventually(t, func() bool { return heap()-before < size/2 }, 10*time.Second, 10*time.Millisecond)
+	assert.Equal(t, map[string]any{"service.name": "a", "hosts": []any{"b"}}, kept.Attributes().AsRaw())
+	runtime.KeepAlive(text)
 }
