@@ -42,12 +42,12 @@ func newReplayCommand() *cobra.Command {
 		Long: `Try the suggested fixes on the failed and suspect runs in trace files, each beside a control with no fix.
 
 Without a COMMAND, the blamed model call is rebuilt from the trace and no tool runs. With one, your agent is started
-for each try. Its tools are real, so a reply that asks for one is withheld unless you allow it or it is declared read-only.
+for each try. Its tools are real, so a reply that asks for any but a plain look-up is withheld unless you allow it.
 
 What is sent to the model is masked. The key, if the endpoint needs one, is read from $` + keyVariable + `.
 The exit status is 0 whenever the replay ran, whatever its results.`,
 		Example: "  culprit replay --model-url http://localhost:8080/v1 failed.jsonl\n" +
-			"  culprit replay --provider openai --allow-tool 'get_*,create_event' --test ./check.sh failed.jsonl -- python agent.py",
+			"  culprit replay --provider openai --allow-tool create_event --test ./check.sh failed.jsonl -- python agent.py",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 				if args, r.Command = args[:dash], args[dash:]; len(r.Command) == 0 {
@@ -73,7 +73,7 @@ The exit status is 0 whenever the replay ran, whatever its results.`,
 	flags.StringArrayVar(&r.notes, "fix", nil, "a `note` of your own for the blamed call's prompt; repeat for more")
 	flags.StringSliceVar(&r.only, "only", nil, "try only the fixes with these `names`")
 	flags.StringVar(&r.Test, "test", "", "a shell `command` that must pass after a try; it reads the answer on standard input")
-	flags.StringSliceVar(&r.Allowed, "allow-tool", nil, "the `tools` that the agent may run; * is a wildcard, as in 'get_*'")
+	flags.StringSliceVar(&r.Allowed, "allow-tool", nil, "the `tools` that the agent may run though they may change something; * is a wildcard")
 	flags.IntVar(&r.Tries, "tries", replay.ProofTries, "tries for each fix and each control")
 	flags.DurationVar(&r.Timeout, "timeout", 10*time.Minute, "how long the agent, or the test, may run in one try")
 	flags.IntVar(&r.maxCalls, "max-calls", 1000, "refuse to start a replay that could make more model calls")

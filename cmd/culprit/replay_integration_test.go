@@ -48,7 +48,7 @@ func TestReplayOfAPythonAgent(t *testing.T) {
 		"withheld": {nil, nil, replay.StepFixed},
 	} {
 		t.Run(name, func(t *testing.T) {
-			flags := []string{"replay", "--format", "json", "--only", "argument_format", "--allow-tool", "find_adviser", "--model-url", model.URL}
+			flags := []string{"replay", "--format", "json", "--only", "argument_format", "--model-url", model.URL}
 			got := culprit(t, "", slices.Concat(flags, c.flags, files, []string{"--"}, agent, c.agentFlags)...)
 			assert.Equal(t, c.want, got.replayed(t)["argument_format"], got.stdout)
 			assert.NotContains(t, got.stdout, "departures")

@@ -25,15 +25,23 @@ func (r *Replayer) allows(tool string) bool {
 	})
 }
 
-// mayRun never goes by how a tool's name sounds: get_next_job, list_item and transfer_to_savings all change something.
-func (r *Replayer) mayRun(rec *Recording, tool string) bool {
-	return r.allows(tool) || slices.ContainsFunc(rec.Run.Steps, func(s *run.Step) bool {
-		if s.Kind == run.ModelCall {
-			offered := s.Offered.Find(tool)
-			return offered != nil && offered.ReadOnly
+// mayRun reports whether a tool was allowed or changes nothing. The agent's request, if there is one yet, says what it offers now.
+func (r *Replayer) mayRun(rec *Recording, tool string, offered ...llm.Tool) bool {
+	var description string
+	for _, s := range rec.Run.Steps {
+		if s.Kind != run.ModelCall && s.Tool == tool && rec.isFrameworks(s) {
+			return true
 		}
-		return s.Tool == tool && rec.isFrameworks(s)
-	})
+		if recorded := s.Offered.Find(tool); recorded != nil && recorded.ReadOnly {
+			return true
+		} else if recorded != nil {
+			description = recorded.Description.String()
+		}
+	}
+	if i := slices.IndexFunc(offered, func(t llm.Tool) bool { return t.Name == tool }); i >= 0 {
+		description = offered[i].Description
+	}
+	return r.allows(tool) || onlyReads(tool, description)
 }
 
 // isFrameworks reports whether a call only handed over the answer, under a name that frameworks reserve, or was seen to
@@ -47,9 +55,9 @@ func (rec *Recording) isFrameworks(step *run.Step) bool {
 }
 
 // forbidden returns the first of the calls that the agent must not be handed.
-func (r *Replayer) forbidden(rec *Recording, calls []llm.Call) (tool string, found bool) {
+func (r *Replayer) forbidden(rec *Recording, calls []llm.Call, offered []llm.Tool) (tool string, found bool) {
 	for _, call := range calls {
-		if !r.mayRun(rec, call.Tool) {
+		if !r.mayRun(rec, call.Tool, offered...) {
 			return rec.quote(call.Tool), true
 		}
 	}

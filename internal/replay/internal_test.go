@@ -8,15 +8,16 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/culprit/culprit/internal/fix"
+	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/llm/wire"
 	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
 )
 
-func TestOnlyDeclaredAndFrameworksToolsRunUnasked(t *testing.T) {
+func TestOnlyLookUpsAndFrameworksToolsRunUnasked(t *testing.T) {
 	offered := new(payload.Store).Tools(`[{"name":"weather","annotations":{"readOnlyHint":true}},{"name":"stock","metadata":{"annotations":{"readOnlyHint":true}}},
-		{"name":"get_job","annotations":{"readOnlyHint":false}},{"name":"get_order","description":"Read-only."}]`)
+		{"name":"get_job","description":"Removes a job from the queue."},{"name":"get_order","description":"Returns the name and address."}]`)
 	first, second := &run.Step{Kind: run.ModelCall, Agent: "a", Offered: offered}, &run.Step{Kind: run.ModelCall, Agent: "b"}
 	steps := []*run.Step{
 		first,
@@ -30,13 +31,17 @@ func TestOnlyDeclaredAndFrameworksToolsRunUnasked(t *testing.T) {
 	for i, step := range steps {
 		step.Number = i + 1
 	}
-	r, rec := Replayer{Allowed: []string{"list_*"}}, &Recording{Run: &run.Run{Steps: steps}}
-	for _, tool := range []string{"weather", "stock", "transfer_to_b", "final_answer", "list_files"} {
+	r, rec := Replayer{Allowed: []string{"sync_*"}}, &Recording{Run: &run.Run{Steps: steps}}
+	for _, tool := range []string{"weather", "stock", "transfer_to_b", "final_answer", "sync_files", "get_order", "searchFlights", "check-availability"} {
 		assert.True(t, r.mayRun(rec, tool), tool)
 	}
-	for _, tool := range []string{"", "get_job", "get_order", "search", "transfer_to_savings", "submit", "create_event"} {
+	for _, tool := range []string{
+		"", "get_job", "get_next_job", "transfer_to_savings", "submit", "create_event", "bash", "query_db", "fetch",
+		"get_or_create_user", "findAndModify", "check_in", "search_replace", "read_sql",
+	} {
 		assert.False(t, r.mayRun(rec, tool), tool)
 	}
+	assert.False(t, r.mayRun(rec, "get_order", llm.Tool{Name: "get_order", Description: "Marks the order as seen."}))
 }
 
 func TestWhatAProviderWouldDoItselfNeedsLeave(t *testing.T) {

@@ -87,7 +87,7 @@ func (p *proxy) answer(r *http.Request, format *wire.Format, body []byte) []byte
 	p.try.Departures = append(p.try.Departures, departures...)
 	if recorded != nil {
 		reply := replyOf(recorded)
-		if tool, found := p.forbidden(p.rec, reply.Calls); found {
+		if tool, found := p.forbidden(p.rec, reply.Calls, request.Tools); found {
 			p.try.Withheld = tool
 			p.try.end(Broken, "before the fork, %s", withheld(tool))
 		}
@@ -111,12 +111,12 @@ func (p *proxy) answer(r *http.Request, format *wire.Format, body []byte) []byte
 	case gjson.GetBytes(body, "previous_response_id").Str != "" && p.requests > p.replies+1:
 		p.try.end(Broken, "the agent keeps its conversation at the provider, which never saw the recorded replies")
 	default:
-		return p.live(r, format, body)
+		return p.live(r, format, body, request.Tools)
 	}
 	return nil
 }
 
-func (p *proxy) live(r *http.Request, format *wire.Format, body []byte) []byte {
+func (p *proxy) live(r *http.Request, format *wire.Format, body []byte, offered []llm.Tool) []byte {
 	p.try.Calls++
 	raw, err := p.call(r, format, body)
 	if r.Context().Err() != nil {
@@ -129,7 +129,7 @@ func (p *proxy) live(r *http.Request, format *wire.Format, body []byte) []byte {
 	reply := format.ReadReply(raw)
 	p.replies, p.try.Tokens = p.replies+1, p.try.Tokens+reply.Usage.Total()
 	p.draft.add(reply)
-	if tool, found := p.forbidden(p.rec, reply.Calls); found {
+	if tool, found := p.forbidden(p.rec, reply.Calls, offered); found {
 		p.try.Withheld = tool
 		p.draft.conclude(&p.try, withheld(tool))
 	}

@@ -38,7 +38,7 @@ func TestWithTheAgent(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r, server := replayer(t, c.model, c.provider)
-			r.Command, r.Test, r.Allowed = c.command, c.test, []string{"find_adviser", "create_*"}
+			r.Command, r.Test, r.Allowed = c.command, c.test, []string{"create_*"}
 			trial := prove(t, r, friday(), 0)
 			assert.Equal(t, c.want, trial.Result, "%+v", trial)
 			assert.Contains(t, trial.Reason, c.reason)
@@ -57,11 +57,6 @@ func TestAToolThatWasNotAllowedIsWithheld(t *testing.T) {
 	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
 	r.Command = agent()
 	trial := prove(t, r, friday(), 0)
-	assert.Equal(t, replay.Untested, trial.Result)
-	assert.Contains(t, trial.Reason, "give --allow-tool find_adviser ")
-
-	r.Allowed = []string{"find_adviser"}
-	trial = prove(t, r, friday(), 0)
 	assert.Equal(t, replay.StepFixed, trial.Result)
 	assert.Equal(t, "create_event", trial.Tries[0].Withheld)
 
@@ -70,14 +65,14 @@ func TestAToolThatWasNotAllowedIsWithheld(t *testing.T) {
 	assert.Contains(t, trial.Reason, "before the fork")
 	assert.NoFileExists(t, calendar)
 
-	r.Allowed = []string{"find_adviser", "create_event"}
+	r.Allowed = []string{"create_event"}
 	prove(t, r, friday(), 0)
 	assert.FileExists(t, calendar)
 }
 
 func TestAnAgentThatActsUnaskedIsNotStarted(t *testing.T) {
 	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
-	r.Command, r.Allowed = agent(), []string{"find_adviser", "create_event"}
+	r.Command, r.Allowed = agent(), []string{"create_event"}
 	trial := prove(t, r, friday().Span("execute_tool", "get_receipt").With("gen_ai.tool.name", "get_receipt"), 0)
 	assert.Equal(t, replay.Untested, trial.Result)
 	assert.Empty(t, trial.Control)
@@ -87,7 +82,7 @@ func TestAnAgentWithAModelOfItsOwnNeverReachesIt(t *testing.T) {
 	own := llmtest.Start(t, llmtest.InTurn(llmtest.Call("create_event", right)))
 	t.Setenv("OWN_MODEL", own.URL)
 	r, _ := replayer(t, booking(wrong, right), llm.OpenAI)
-	r.Command, r.Allowed = agent(), []string{"find_adviser"}
+	r.Command = agent()
 	assert.Contains(t, prove(t, r, friday(), 0).Reason, "kept from reaching 127.0.0.1:")
 	assert.Contains(t, prove(t, r, friday(), 0).Reason, "not started again")
 	assert.Empty(t, own.Requests())

@@ -25,7 +25,7 @@ type Replayer struct {
 	Tries int
 	// Command starts the agent. Without one, no tool runs.
 	Command []string
-	// Allowed lists patterns of the tools that the agent may run, beside those that are declared read-only.
+	// Allowed lists patterns of the tools that the agent may run, beside those that only read.
 	Allowed []string
 	// Test is a shell command that must pass after a finished try. It reads the answer on standard input.
 	Test string
