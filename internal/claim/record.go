@@ -20,7 +20,7 @@ func (c *checker) checkRecord(s *statement) finding {
 		if !list.observed() {
 			continue
 		}
-		mixup, found := c.MixedUp(v, list.Passage.Text, s.words, c.answer.Words)
+		mixup, found := c.MixedUp(v, list.Text, s.words, c.answer.Words)
 		if meant := text.Scan(mixup.Meant.Value).Values; found && len(meant) == 1 && c.lookUp(meant[0].Key) == nil {
 			at := max(0, strings.Index(list.Raw, mixup.Meant.Value))
 			return finding{label: verdict.Contradicted, basis: Value, start: int(v.Start), end: int(v.End), source: list.around(at)}

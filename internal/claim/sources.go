@@ -6,6 +6,7 @@ import (
 
 	"github.com/culprit/culprit/internal/cue"
 	"github.com/culprit/culprit/internal/flow"
+	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
 
@@ -91,7 +92,7 @@ func (x *index) read(s *source) {
 		}
 		if s.hasFields && inKey(s.Raw, w.End()) {
 			t.asKey++
-		} else {
+		} else if s.Step.Kind != run.UserTurn {
 			t.asContent = true
 		}
 	}

@@ -15,7 +15,7 @@ type term struct {
 	few      [4]int32
 	// latest is the offset of the first of those places in its passage.
 	latest int
-	// asContent is set when a source has it anywhere but in the name of a field.
+	// asContent is set when a source has it anywhere but in the name of a field. The user's asking about it does not count.
 	asContent bool
 	// asKey counts the fields whose names have it.
 	asKey int

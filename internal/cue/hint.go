@@ -18,7 +18,11 @@ func (e ending) givesUpOn(step *run.Step, result *text.Doc) bool {
 	case barriers.In(result.Words) && unable.In(e.answer.Words):
 		return true // A look-up may rightly bring bad news, so it counts only if it was kept out.
 	}
-	return hintsAtTrouble(result) && Writes(step) && GivesUp(e.answer)
+	// A change that worked says so, where one that threw may leave only its message.
+	const longestMessage = 20
+	isMessage := !result.JSON && len(result.Words) <= longestMessage && !deeds.In(result.Words) && !triumphs.In(result.Words)
+	return Writes(step) && GivesUp(e.answer) &&
+		(hintsAtTrouble(result) || (isMessage && (ReasonOf(result, "") != Unexplained || breakages.In(result.Words))))
 }
 
 var denials = text.NewLexicon("no, not, none, nothing, 0, zero, already")

@@ -71,14 +71,14 @@ func (e ending) standing(f *Failure, result *text.Doc) standing {
 	inspects, inquired := inspectors.In(text.NameWords(step.Tool)) || inspectsByArgument(step), inquiries.In(e.question.Words)
 	relayed := (passedOn || (lapsed.In(result.Words) && lapsed.In(e.answer.Words))) && !allClear.In(e.answer.Words)
 	inquired = inquired || e.isClosed()
-	switch outage := isOutage(f, result) && !isRecord; {
+	switch outage := isOutage(f, result) && !isRecord && (!inspects || !inquired); {
 	case isRecord && ((!ownsUp && (relayed || inquired)) || (inquired && ofFailedThing)):
 		return news
 	case isRecord && relayed && !unable.In(e.answer.Words) && !breakages.In(e.answer.Words):
 		return news
-	case relayed && !admits(owningUp, firstSentence(e.answer)) && (ownsUp || (outage && !(inspects && inquired) && !isBare(result))):
+	case relayed && !admits(owningUp, firstSentence(e.answer)) && (ownsUp || (outage && !isBare(result))):
 		return doubtful // An agent that has failed says so first.
-	case ownsUp, outage && (!inspects || !inquired):
+	case ownsUp, outage:
 		return toolsOwn
 	case relayed && (inspects || inquired || (f.Worded && !GivesUp(e.answer))):
 		return news

@@ -1,6 +1,7 @@
 package cue
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -31,6 +32,8 @@ func objectOf(result *text.Doc) gjson.Result {
 var errorKeys = text.NewLexicon("error, errors, err, errormessage, errorcode, errcode, errno, exception, iserror, success false, ok false, failed, failure, "+
 	"status, statuscode, exit code, exitcode, returncode, code, fault, faultcode, detail loc, detail type", errorsAbroad)
 
+var foreignErrorKeys = strings.Split(errorsAbroad, ", ")
+
 func isErrorObject(object gjson.Result) bool {
 	// A record that is about an error, such as a log entry or a failed job, has more to it than a report of one.
 	const mostKeysOfReport = 6
@@ -60,7 +63,7 @@ func isErrorObject(object gjson.Result) bool {
 			// FastAPI lists where a request broke its model.
 			explained, reported = true, reported || (value.IsArray() && value.Get("0.loc").Exists())
 		default:
-			reported = reported || (name != "" && strings.Contains(", "+errorsAbroad+",", " "+name+",") && isSet(value))
+			reported = reported || (slices.Contains(foreignErrorKeys, name) && isSet(value))
 		}
 	}
 	return !succeeded && (reported || (failed && explained && keys <= 3))

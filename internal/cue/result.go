@@ -11,7 +11,7 @@ const errorsAbroad = "fehler, erreur, errore, erro, fout, hata, błąd, ошиб
 var (
 	errorWords = text.NewLexicon("error, errors, exception, traceback, failed, failure, fatal, panic, " + errorsAbroad)
 	// errorOpenings make a short result an error by themselves.
-	errorOpenings = text.NewLexicon("invalid, unable to, could not, couldn't, cannot, can't, failed to, unknown tool, unknown function, no such, " +
+	errorOpenings = text.NewLexicon("errno, invalid, unable to, could not, couldn't, cannot, can't, failed to, unknown tool, unknown function, no such, " +
 		"permission denied, access denied, unauthorized, forbidden, timed out, timeout, service unavailable, bad request, bad gateway, " +
 		"internal server error, too many requests, rate limit, connection refused, an error occurred, an exception occurred, something went wrong")
 	notAnError = text.NewLexicon("no, not, 0, zero, without, none, null, false, fixed, resolved, free, rate, margin, standard")

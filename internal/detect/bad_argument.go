@@ -59,7 +59,7 @@ func (c *Case) rejectedArgument(f *cue.Failure) (Finding, bool) {
 		why = []string{"the tool's definition says: " + c.Masker.Quote(violation.Rule, maxQuoteBytes)}
 	case named != nil && (f.Reason == cue.Invalid || f.Reason == cue.NotFound || (byValue && f.Reason == cue.WrongType)):
 		argument, finding.Unsure = *named, !byValue && f.Reason == cue.NotFound
-	case byValue && odd == nil && quotes(f.Message.Value, named.Value):
+	case byValue && odd == nil && quotes(c.complaintText(f), named.Value):
 		argument, finding.Unsure = *named, true
 	case odd != nil:
 		argument, why, finding.Unsure = *odd, []string{oddity}, !byValue || named != odd
@@ -85,10 +85,7 @@ func (c *Case) rejectedArgument(f *cue.Failure) (Finding, bool) {
 	if finding.Argument = argument.Path; broken && violation.Path == argument.Path {
 		finding.Rule = violation.Rule
 	} else if f.Reason != cue.NotFound {
-		finding.Rule = f.Message.String()
-		if words := c.complaint(f); len(words) < len(c.Doc(f.Message).Words) {
-			finding.Rule = finding.Rule[words[0].Start:]
-		}
+		finding.Rule = c.complaintText(f)
 	}
 	verb := "wrote"
 	if !broken && (odd == nil || argument != *odd) && c.walkBack(&finding, argument, f) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/story"
+	"github.com/culprit/culprit/internal/text"
 )
 
 func TestBadArgument(t *testing.T) {
@@ -54,4 +55,12 @@ func TestBadArgumentLooksAtEarlierTurns(t *testing.T) {
 
 	rejected := closing().Throw("close_account", `{"account_id":"AC-5521"}`, "account AC-5521 not found").Say("Sorry, I cannot.").Run()
 	assert.Equal(t, "hard earlier:1 user", findingsOf(badArgument, rejected.Following(earlier), nil))
+}
+
+func TestAnEchoOfTheWholeCallNamesNoArgument(t *testing.T) {
+	const failure = "Call with {'item': 'PR-100', 'day': '3 May'} failed: '3 May' does not match the format"
+	r := story.New("PR-100 for 3 May.").Throw("place_order", `{"item":"PR-100","day":"3 May"}`, failure).Say("Sorry.").Run()
+	findings, _ := Run(NewCase(r, text.NewLibrary()), nil)
+	assert.Equal(t, "day", findings[0].Argument)
+	assert.Equal(t, "failed: '3 May' does not match the format", findings[0].Rule)
 }

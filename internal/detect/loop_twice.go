@@ -14,13 +14,16 @@ func (c *Case) reportDoneTwice(first, second *run.Step) {
 	if !c.Writes(first) || !c.Failures.Worked(first) || !c.Failures.Worked(second) || second.Caller == nil {
 		return
 	}
-	told := func(made, other *run.Step) bool {
-		return slices.ContainsFunc(c.Doc(made.Output).Values, func(v text.Value) bool {
-			return v.Kind == text.Identifier && !slices.ContainsFunc(c.Doc(other.Output).Values, v.Same) && slices.ContainsFunc(c.Doc(c.Run.Answer).Values, v.Same)
-		})
-	}
 	const mostValues = 64
-	if max(len(c.Doc(first.Output).Values), len(c.Doc(second.Output).Values)) > mostValues || told(first, second) == told(second, first) {
+	a, b := c.Doc(first.Output).Values, c.Doc(second.Output).Values
+	if max(len(a), len(b)) > mostValues {
+		return
+	}
+	onlyIn := func(made, other []text.Value) []text.Value {
+		return slices.DeleteFunc(slices.Clone(made), func(v text.Value) bool { return v.Kind != text.Identifier || slices.ContainsFunc(other, v.Same) })
+	}
+	told := func(v text.Value) bool { return slices.ContainsFunc(c.Doc(c.Run.Answer).Values, v.Same) }
+	if a, b = onlyIn(a, b), onlyIn(b, a); len(a) == 0 || len(b) == 0 || slices.ContainsFunc(a, told) == slices.ContainsFunc(b, told) {
 		return
 	}
 	c.report(Finding{

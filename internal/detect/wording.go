@@ -73,3 +73,10 @@ func (c *Case) complaint(f *cue.Failure) []text.Word {
 	}
 	return doc.Words[after:]
 }
+
+func (c *Case) complaintText(f *cue.Failure) string {
+	if words := c.complaint(f); len(words) < len(c.Doc(f.Message).Words) {
+		return f.Message.Value[words[0].Start:]
+	}
+	return f.Message.String()
+}
