@@ -18,13 +18,19 @@ type objection struct{ problem, summary, evidence string }
 
 // reportAccepted looks at the calls that changed something and were accepted. A look-up that works proves its arguments right.
 func (c *Case) reportAccepted() {
+	// Setting a change against the user's request reads the whole run, so it is done for only so many.
+	const mostCompared = 64
 	var request *text.Doc
+	compared := 0
 	for _, step := range c.Run.Steps {
 		if step.Kind == run.UserTurn {
 			request = c.Doc(step.Output)
 		}
 		if step.Caller == nil || !c.Writes(step) || !c.Failures.Worked(step) || !c.wants(Soft) {
 			continue
+		}
+		if compared++; compared > mostCompared {
+			request = nil
 		}
 		for _, a := range c.Arguments(step.Arguments) {
 			against, found := c.objectTo(a, step, request)
