@@ -17,7 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/culprit/culprit/internal/backfill"
-	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -93,7 +93,7 @@ func (f *backfillFlags) run(cmd *cobra.Command) error {
 	job.OnTrouble = warn
 	job.OnVerdict = func(v *verdict.Verdict) {
 		progress.clear()
-		fmt.Fprintf(cmd.OutOrStdout(), "%s  %-10s  %s\n", v.TraceID, v.Outcome, report.Printable(v.Summary))
+		fmt.Fprintf(cmd.OutOrStdout(), "%s  %-10s  %s\n", v.TraceID, v.Outcome, display.Printable(v.Summary))
 	}
 	job.OnProgress = func(reached time.Time, counts backfill.Counts) {
 		share := min(1, reached.Sub(job.From).Seconds()/job.To.Sub(job.From).Seconds())
@@ -192,11 +192,11 @@ func (f *backfillFlags) checkpoint(job string, from time.Time) (*backfill.Checkp
 }
 
 func (f *backfillFlags) tally(c backfill.Counts) string {
-	added := report.Count(c.Added, "verdict") + " sent"
+	added := display.Count(c.Added, "verdict") + " sent"
 	if f.dryRun {
-		added = report.Count(c.Added, "verdict") + " to send"
+		added = display.Count(c.Added, "verdict") + " to send"
 	}
-	parts := []string{report.Count(c.Traces, "trace"), added}
+	parts := []string{display.Count(c.Traces, "trace"), added}
 	add := func(n int, what string) {
 		if n > 0 {
 			parts = append(parts, fmt.Sprint(n, " ", what))

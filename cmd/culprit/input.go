@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/offline"
-	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/tracefile"
 )
 
@@ -63,7 +63,7 @@ func (in *input) diagnose(cmd *cobra.Command, paths []string) ([]offline.Result,
 	}
 	if len(results) == 0 && traces.Traces() > 0 {
 		fmt.Fprintf(cmd.ErrOrStderr(), "culprit: no agent step in %s; if your framework has attribute names of its own, map them under keys in --config\n",
-			report.Count(traces.Traces(), "trace"))
+			display.Count(traces.Traces(), "trace"))
 	}
 	return results, nil
 }

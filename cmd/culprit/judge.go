@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/judge/model"
 	"github.com/culprit/culprit/internal/judge/queue"
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/offline"
-	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/run"
 )
 
@@ -116,14 +116,14 @@ func (j *judging) ask(cmd *cobra.Command, questions []judge.Question) error {
 		return nil
 	}
 	if len(questions) > j.maxCalls {
-		return fmt.Errorf("the judge would be asked about %s; raise --max-calls to allow that", report.Count(len(questions), "run"))
+		return fmt.Errorf("the judge would be asked about %s; raise --max-calls to allow that", display.Count(len(questions), "run"))
 	}
 	m, err := model.New(j.config)
 	if err != nil {
 		return err
 	}
 	defer m.Close()
-	fmt.Fprintf(stderr, "culprit: asking the judge about %s of low confidence\n", report.Count(len(questions), "run"))
+	fmt.Fprintf(stderr, "culprit: asking the judge about %s of low confidence\n", display.Count(len(questions), "run"))
 
 	h := hearing{model: m, progress: newProgress(stderr), total: len(questions)}
 	calls, ctx := errgroup.WithContext(cmd.Context())
@@ -133,7 +133,7 @@ func (j *judging) ask(cmd *cobra.Command, questions []judge.Question) error {
 	}
 	err = calls.Wait()
 	if h.progress.clear(); h.total > 0 {
-		fmt.Fprintf(stderr, "culprit: the judge decided %d of %d, with %s\n", h.answered, h.total, report.Count(h.tokens, "token"))
+		fmt.Fprintf(stderr, "culprit: the judge decided %d of %d, with %s\n", h.answered, h.total, display.Count(h.tokens, "token"))
 	}
 	return err
 }
@@ -150,10 +150,10 @@ func (j *judging) show(out io.Writer, questions []judge.Question) {
 		}
 		fmt.Fprintf(out, "Trace %s:\n", q.Run.TraceID)
 		for line := range strings.SplitSeq(transcript.Text+"\n", "\n") {
-			fmt.Fprintln(out, report.Printable(line))
+			fmt.Fprintln(out, display.Printable(line))
 		}
 	}
-	fmt.Fprintf(out, "culprit: the judge would be asked about %s; nothing was sent\n", report.Count(calls, "run"))
+	fmt.Fprintf(out, "culprit: the judge would be asked about %s; nothing was sent\n", display.Count(calls, "run"))
 }
 
 // hearing is the calls of one command.

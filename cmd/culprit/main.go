@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/display"
 )
 
 func main() {
@@ -64,5 +64,5 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 }
 
 func complain(stderr io.Writer, err error) {
-	fmt.Fprintln(stderr, "culprit:", report.Printable(err.Error()))
+	fmt.Fprintln(stderr, "culprit:", display.Printable(err.Error()))
 }

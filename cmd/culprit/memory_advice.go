@@ -11,11 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/historyfile"
-	"github.com/culprit/culprit/internal/report"
-	"github.com/culprit/culprit/internal/secret"
 )
 
 func (s *memorySettings) listCommand() *cobra.Command {
@@ -60,7 +59,7 @@ func newMemoryTable(out io.Writer) memoryTable {
 
 func (t memoryTable) row(cells ...string) {
 	for i, cell := range cells {
-		cells[i] = report.Printable(cell)
+		cells[i] = display.Printable(cell)
 	}
 	fmt.Fprintln(t, strings.Join(cells, "\t"))
 }
@@ -69,7 +68,7 @@ func printProblems(out io.Writer, problems []entity.Problem, labels map[string]s
 	table := newMemoryTable(out)
 	table.row("PROBLEM", "RUNS", "LAST SEEN", "AGENTS", "SUMMARY")
 	for _, p := range problems {
-		agents, summary := "none", secret.Cap(p.Summary, 100)
+		agents, summary := "none", display.Cap(p.Summary, 100)
 		if detail := p.Detail(); detail != "" {
 			summary += " (" + detail + ")"
 		}
@@ -125,7 +124,7 @@ func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string, 
 	}
 	table.row(fmt.Sprintf("%s Confidence: %s.", a.Summary, a.Confidence))
 	if a.Winner == nil {
-		table.row(fmt.Sprintf("Searched for: %s", secret.Cap(a.Searched.Wording, 200)))
+		table.row(fmt.Sprintf("Searched for: %s", display.Cap(a.Searched.Wording, 200)))
 	} else {
 		section("Rules", len(a.Checks))
 		for _, check := range a.Checks {
@@ -138,7 +137,7 @@ func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string, 
 	}
 	section("Worked on other agents", len(a.Elsewhere))
 	for _, fix := range a.Elsewhere {
-		table.row("", fix.Fix, report.Count(len(fix.WorkedOn), "agent"))
+		table.row("", fix.Fix, display.Count(len(fix.WorkedOn), "agent"))
 	}
 	section("Evidence", len(a.Evidence))
 	for _, e := range a.Evidence {
@@ -146,7 +145,7 @@ func printAnalysis(out io.Writer, a *memory.Analysis, labels map[string]string, 
 		if e.Observed {
 			outcome += " (observed)"
 		}
-		table.row("", report.Ago(now, e.At), labels[e.Agent], outcome, e.Fix)
+		table.row("", display.Ago(now, e.At), labels[e.Agent], outcome, e.Fix)
 	}
 	return table.Flush()
 }

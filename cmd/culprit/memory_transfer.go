@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/historyfile"
-	"github.com/culprit/culprit/internal/report"
 )
 
 func (s *memorySettings) importCommand() *cobra.Command {
@@ -35,10 +35,10 @@ outcome, kind, cause, notes, minutes, version, and an incident key that groups r
 					return fmt.Errorf("%s: %w; nothing was imported", args[0], err)
 				}
 				if len(unused) > 0 {
-					cmd.PrintErrln("Columns not used:", report.Printable(strings.Join(unused, ", ")))
+					cmd.PrintErrln("Columns not used:", display.Printable(strings.Join(unused, ", ")))
 				}
 				_, err = fmt.Fprintf(cmd.OutOrStdout(), "Imported %s and %s; skipped %s stored already.\n",
-					report.Count(done.Incidents, "incident"), report.Count(done.Attempts, "attempt"), report.Count(done.Known, "row"))
+					display.Count(done.Incidents, "incident"), display.Count(done.Attempts, "attempt"), display.Count(done.Known, "row"))
 				return err
 			})
 		},

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,10 +16,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/replay"
-	"github.com/culprit/culprit/internal/report"
 )
 
 type replaying struct {
@@ -145,7 +144,7 @@ func (r *replaying) recordings(cmd *cobra.Command, paths []string) (recordings [
 		return nil, fmt.Errorf("no run has a trace id that begins with %q", r.trace)
 	}
 	if len(recordings) == 0 {
-		fmt.Fprintf(cmd.ErrOrStderr(), "culprit: nothing to replay: no failure in %s\n", report.Count(selected, "run"))
+		fmt.Fprintf(cmd.ErrOrStderr(), "culprit: nothing to replay: no failure in %s\n", display.Count(selected, "run"))
 	}
 	for _, name := range r.only {
 		if len(recordings) > 0 && !slices.Contains(names, name) {
@@ -163,7 +162,7 @@ func (r *replaying) run(cmd *cobra.Command, recordings []*replay.Recording) erro
 	if r.compare {
 		cost = r.CompareCost(recordings, r.notes)
 	}
-	fmt.Fprintf(stderr, "replaying %s: at most %d tries and %s\n", report.Count(len(recordings), "run"), cost.Tries, report.Count(cost.Calls, "model call"))
+	fmt.Fprintf(stderr, "replaying %s: at most %d tries and %s\n", display.Count(len(recordings), "run"), cost.Tries, display.Count(cost.Calls, "model call"))
 	if r.dryRun {
 		return nil
 	}
@@ -174,10 +173,10 @@ func (r *replaying) run(cmd *cobra.Command, recordings []*replay.Recording) erro
 	tokens := 0
 	r.Progress = func(arm string, try replay.Try) {
 		used.Tries, used.Calls, tokens = used.Tries+1, used.Calls+try.Calls, tokens+try.Tokens
-		fmt.Fprintf(stderr, "[%d/%d] %s: %s\n", used.Tries, cost.Tries, report.Printable(arm), try.Outcome)
+		fmt.Fprintf(stderr, "[%d/%d] %s: %s\n", used.Tries, cost.Tries, display.Printable(arm), try.Outcome)
 	}
 	defer func() {
-		fmt.Fprintf(stderr, "used %s and %s\n", report.Count(used.Calls, "model call"), report.Count(tokens, "token"))
+		fmt.Fprintf(stderr, "used %s and %s\n", display.Count(used.Calls, "model call"), display.Count(tokens, "token"))
 	}()
 
 	// The agent has a process group of its own, which the terminal's signals do not reach.
@@ -211,9 +210,7 @@ var errInterrupted = errors.New("the replay was interrupted")
 
 func (r *replaying) write(stdout io.Writer, result interface{ WriteText(io.Writer) }) error {
 	if r.format == "json" {
-		encoder := json.NewEncoder(stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(result)
+		return display.WriteJSON(stdout, result)
 	}
 	out := bufio.NewWriter(stdout)
 	result.WriteText(out)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -92,7 +92,7 @@ func (c *NoticeConfig) noticeOf(v *verdict.Verdict) notice {
 		for _, line := range v.Suspects[0].Evidence[:min(len(v.Suspects[0].Evidence), verdict.MaxEvidenceLines)] {
 			lines = append(lines, inert(line, verdict.MaxEvidenceBytes))
 		}
-		n.Evidence = secret.Cap(strings.Join(lines, "\n"), maxEvidenceBytes)
+		n.Evidence = display.Cap(strings.Join(lines, "\n"), maxEvidenceBytes)
 	}
 	return n
 }
@@ -109,7 +109,7 @@ func adviceOf(v *verdict.Verdict) string {
 	for _, fix := range v.Avoid[:min(len(v.Avoid), maxAvoided)] {
 		lines = append(lines, "Avoid: "+describe(fix))
 	}
-	return secret.Cap(strings.Join(lines, "\n"), maxEvidenceBytes)
+	return display.Cap(strings.Join(lines, "\n"), maxEvidenceBytes)
 }
 
 var (
@@ -137,6 +137,6 @@ func inert(s string, limit int) string {
 			return ' '
 		}
 		return r
-	}, secret.Cap(s, limit))
+	}, display.Cap(s, limit))
 	return markupDefuser.Replace(oneLine)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/culprit/culprit/internal/display"
 )
 
 // maxProblemsInMessage keeps a message readable, and well within Slack's 50 blocks.
@@ -54,7 +56,7 @@ func slackMessageOf(groups []group, config *NoticeConfig) slackMessage {
 		message.Blocks = append(message.Blocks, footer(&g, config))
 	}
 	if rest := groups[shown:]; len(rest) > 0 {
-		message.Blocks = append(message.Blocks, section(fmt.Sprintf("And %s with %s.", count(countRuns(rest), "run"), count(len(rest), "other problem"))))
+		message.Blocks = append(message.Blocks, section(fmt.Sprintf("And %s with %s.", display.Count(countRuns(rest), "run"), display.Count(len(rest), "other problem"))))
 	}
 	return message
 }
@@ -65,7 +67,7 @@ func headline(g *group) string {
 	if g.Told {
 		more = "more"
 	}
-	runs := count(g.Runs, join(" ", more, about.Outcome, "run"))
+	runs := display.Count(g.Runs, join(" ", more, about.Outcome, "run"))
 	if about == (subject{}) {
 		return fmt.Sprintf("%s with problems beyond the %d that are told apart", runs, maxGroups)
 	}
@@ -88,13 +90,6 @@ func footer(g *group, config *NoticeConfig) slackBlock {
 		block.Elements = append(block.Elements, text)
 	}
 	return block
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // join leaves out the empty parts.

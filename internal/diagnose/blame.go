@@ -8,11 +8,11 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/judge"
 	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/run"
-	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -34,7 +34,7 @@ func blame(v *verdict.Verdict, c *detect.Case, ranked []rank.Suspect) string {
 		// Its neighbours are not put in its place.
 		ranked, v.Summary = ranked[:1], v.Summary+"; the step at fault was not recorded"
 	}
-	v.Summary = secret.Cap(v.Summary, verdict.MaxSummaryBytes)
+	v.Summary = display.Cap(v.Summary, verdict.MaxSummaryBytes)
 	if v.Outcome == verdict.OutcomeFailed {
 		v.Fixes = fix.Records(fix.Suggest(c, first.Finding))
 	}
@@ -78,7 +78,7 @@ func signalEvidence(c *detect.Case) []string {
 func describe(c *detect.Case, s rank.Suspect) verdict.Suspect {
 	suspect := verdict.Suspect{Step: len(c.Run.Steps) + 1, Name: "not recorded", Category: s.Detector, Evidence: []string{}, Path: []int{}}
 	for _, line := range s.Evidence[:min(len(s.Evidence), verdict.MaxEvidenceLines)] {
-		suspect.Evidence = append(suspect.Evidence, secret.Cap(line, verdict.MaxEvidenceBytes))
+		suspect.Evidence = append(suspect.Evidence, display.Cap(line, verdict.MaxEvidenceBytes))
 	}
 	if s.Step == nil {
 		return suspect

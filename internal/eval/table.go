@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"text/tabwriter"
 
-	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/display"
+	"github.com/culprit/culprit/internal/wilson"
 )
 
 // Table is one question, answered for each set.
@@ -53,11 +54,8 @@ func (r Rate) counted(name string) Figure {
 
 // interval is Wilson's, at 95%.
 func (r Rate) interval() Figure {
-	const z = 1.96
-	n, p := float64(r.Of), r.percent()/100
-	centre, reach := p+z*z/(2*n), z*math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
-	scale := 100 / (1 + z*z/n)
-	return Figure{"95%", math.NaN(), fmt.Sprintf("%.0f-%.0f", max(0, (centre-reach)*scale), (centre+reach)*scale)}
+	low, high := wilson.Interval(r.Hits, r.Of)
+	return Figure{"95%", math.NaN(), fmt.Sprintf("%.0f-%.0f", 100*low, 100*high)}
 }
 
 func percentage(name string, value float64) Figure {
@@ -84,7 +82,7 @@ func Write(out io.Writer, tables []Table) error {
 			fmt.Fprint(w, "\t", f.Name)
 		}
 		for _, row := range table.Rows {
-			fmt.Fprint(w, "\n", report.Printable(row.Name))
+			fmt.Fprint(w, "\n", display.Printable(row.Name))
 			for _, f := range row.Figures {
 				fmt.Fprint(w, "\t", f.Text)
 			}

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/run"
-	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -39,7 +39,7 @@ type Fix struct {
 // Record is the fix as a verdict holds it.
 func (f *Fix) Record() verdict.Fix {
 	record := verdict.Fix{Name: f.Name, Suggestion: verdict.Suggestion{
-		Summary: secret.Cap(f.Summary, verdict.MaxSummaryBytes), Text: secret.Cap(cmp.Or(f.Note, f.Message), verdict.MaxSuggestionBytes),
+		Summary: display.Cap(f.Summary, verdict.MaxSummaryBytes), Text: display.Cap(cmp.Or(f.Note, f.Message), verdict.MaxSuggestionBytes),
 	}}
 	if f.At != nil {
 		record.Step, record.Testable = f.At.Number, true

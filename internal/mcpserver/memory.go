@@ -3,9 +3,9 @@ package mcpserver
 import (
 	"context"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
-	"github.com/culprit/culprit/internal/secret"
 )
 
 const problemsAtOnce, latestAttempts, closestIncidents, mostTextBytes = 20, 10, 3, 1000
@@ -35,7 +35,7 @@ func listProblems(ctx context.Context, fleet memory.Fleet, in listInput) (any, e
 		return nil, err
 	}
 	for i, p := range list.Problems {
-		list.Problems[i].Wording = secret.Cap(p.Wording, mostTextBytes)
+		list.Problems[i].Wording = display.Cap(p.Wording, mostTextBytes)
 		for _, id := range p.Agents {
 			reply.Names[id] = names[id]
 		}
@@ -54,9 +54,9 @@ func recommendFix(ctx context.Context, fleet memory.Fleet, in subject) (any, err
 	analysis.Evidence, analysis.Similar = analysis.Evidence[:min(weighed, latestAttempts)], analysis.Similar[:min(len(analysis.Similar), closestIncidents)]
 	for i := range analysis.Evidence {
 		e := &analysis.Evidence[i]
-		e.Cause, e.Notes = secret.Cap(e.Cause, mostTextBytes), secret.Cap(e.Notes, mostTextBytes)
+		e.Cause, e.Notes = display.Cap(e.Cause, mostTextBytes), display.Cap(e.Notes, mostTextBytes)
 	}
-	analysis.Searched.Wording = secret.Cap(analysis.Searched.Wording, mostTextBytes)
+	analysis.Searched.Wording = display.Cap(analysis.Searched.Wording, mostTextBytes)
 	return struct {
 		memory.Analysis
 		Weighed int `json:"attempts_weighed"`

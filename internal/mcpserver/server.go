@@ -6,9 +6,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/memory"
-	"github.com/culprit/culprit/internal/report"
 )
 
 const instructions = `Culprit names the step that made an AI agent's run fail, and remembers which fixes worked.
@@ -54,7 +54,7 @@ func add[In any](tools *mcp.Server, name string, readOnly bool, work func(contex
 		if failure != nil {
 			result = map[string]string{"error": failure.Error()} // It may quote a file, or an agent's name.
 		}
-		data, err := report.JSON(result)
+		data, err := display.JSON(result)
 		text := warning + "\n<untrusted-data>\n" + string(data) + "\n</untrusted-data>"
 		return &mcp.CallToolResult{IsError: failure != nil, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil, err
 	})

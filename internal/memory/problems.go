@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/store"
-	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -160,7 +160,7 @@ func (c cleaner) describe(description, category string) (entity.Problem, error) 
 	}
 	return entity.Problem{
 		ID: entity.Fingerprint(identity...), Category: category, Wording: description,
-		Summary: secret.Cap(strings.Join(strings.Fields(description), " "), verdict.MaxSummaryBytes),
+		Summary: display.Cap(strings.Join(strings.Fields(description), " "), verdict.MaxSummaryBytes),
 	}, nil
 }
 

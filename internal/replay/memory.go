@@ -17,10 +17,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/culprit/culprit/internal/diagnose"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/exchange"
-	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -83,7 +83,7 @@ func (m *Memory) Record(ctx context.Context, rec *Recording, report Report) erro
 		}
 		name := trial.Name
 		if name == rememberedName || strings.HasPrefix(name, CustomName(0)) {
-			name = secret.Cap(squeeze(trial.Text), verdict.MaxFixBytes)
+			name = display.Cap(squeeze(trial.Text), verdict.MaxFixBytes)
 		}
 		notes := fmt.Sprintf("%s, replayed %s: %d of %d tries got past the problem, and none with no fix",
 			trial.Result, modes[report.Mode], count(trial.Tries, Passed, EndedEarly), len(trial.Tries))

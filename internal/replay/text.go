@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/display"
 )
 
 // printer leaves write errors for out to keep, as a bufio.Writer does.
 type printer struct{ out io.Writer }
 
 func (p printer) line(format string, args ...any) {
-	_, _ = fmt.Fprintln(p.out, report.Printable(fmt.Sprintf(format, args...)))
+	_, _ = fmt.Fprintln(p.out, display.Printable(fmt.Sprintf(format, args...)))
 }
 
 var modes = map[string]string{"trace": "from the trace alone", "agent": "with the agent"}
@@ -73,7 +73,7 @@ func (r *Report) WriteText(out io.Writer) {
 // WriteText prints the comparison for a person.
 func (c *Comparison) WriteText(out io.Writer) {
 	p := printer{out}
-	p.line("%s of %s compared", report.Count(c.Runs, "run"), report.Count(c.Tasks, "task"))
+	p.line("%s of %s compared", display.Count(c.Runs, "run"), display.Count(c.Tasks, "task"))
 	if len(c.Arms) > 0 {
 		p.line("%-20s %8s %9s  %s", "arm", "got past", "finished", "difference in points (95% interval)")
 	}
@@ -87,7 +87,7 @@ func (c *Comparison) WriteText(out io.Writer) {
 			difference = fmt.Sprintf("  %+.0f (%+.0f to %+.0f)", 100*d.Value, 100*d.Low, 100*d.High)
 		}
 		if arm.Tasks < c.Tasks {
-			difference += ", on " + report.Count(arm.Tasks, "task")
+			difference += ", on " + display.Count(arm.Tasks, "task")
 		}
 		p.line("%-20s %7.0f%% %8.0f%%%s", arm.Name, 100*arm.Rate, 100*arm.Finished, difference)
 	}

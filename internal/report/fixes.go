@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -17,7 +17,7 @@ func (p *Printer) fixes(fixes []verdict.Fix) {
 		}
 		line := fix.Summary
 		if opening, _, _ := strings.Cut(fix.Text, "\n"); heading != "" && opening != "" {
-			line += ": " + secret.Cap(opening, width)
+			line += ": " + display.Cap(opening, width)
 		}
 		if !fix.Testable {
 			line += " (advice; a replay cannot test it)"

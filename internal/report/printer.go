@@ -4,9 +4,8 @@ package report
 import (
 	"fmt"
 	"io"
-	"strings"
-	"time"
-	"unicode"
+
+	"github.com/culprit/culprit/internal/display"
 )
 
 // Printer writes text for a terminal or a log. All that comes from a trace is stripped of control characters.
@@ -33,7 +32,7 @@ const (
 type styled string
 
 func (p *Printer) paint(s style, text string) styled {
-	if text = Printable(text); p.colour && s != plain {
+	if text = display.Printable(text); p.colour && s != plain {
 		return styled("\x1b[" + string(s) + "m" + text + "\x1b[0m")
 	}
 	return styled(text)
@@ -43,43 +42,8 @@ func (p *Printer) paint(s style, text string) styled {
 func (p *Printer) line(format string, args ...any) {
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
-			args[i] = Printable(text)
+			args[i] = display.Printable(text)
 		}
 	}
 	_, _ = fmt.Fprintf(p.out, format+"\n", args...)
-}
-
-// Printable keeps text on its line, and from steering a terminal or reversing what follows it.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsSpace(r):
-			return ' '
-		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
-}
-
-// Count is n and its noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
-// Ago reads like "3 hours ago".
-func Ago(now, then time.Time) string {
-	switch age := now.Sub(then); {
-	case age < time.Minute:
-		return "just now"
-	case age < time.Hour:
-		return Count(int(age.Minutes()), "minute") + " ago"
-	case age < 48*time.Hour:
-		return Count(int(age.Hours()), "hour") + " ago"
-	default:
-		return Count(int(age.Hours()/24), "day") + " ago"
-	}
 }

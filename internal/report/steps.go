@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
@@ -26,7 +27,7 @@ func (p *Printer) Steps(r *run.Run, unchecked []verdict.Unchecked, width int) {
 
 	p.line("%s  %s", p.paint(bold, "trace "+r.TraceID.String()), c.Masker.Quote(strings.Trim(r.Service+"/"+r.Agent, "/"), width))
 	if len(r.Earlier) > 0 {
-		p.line("  after %s of the same conversation", Count(len(r.Earlier), "earlier turn"))
+		p.line("  after %s of the same conversation", display.Count(len(r.Earlier), "earlier turn"))
 	}
 	for _, step := range r.Steps {
 		p.line("  %3d  %s  %s  %s", step.Number, p.paint(bold, step.Kind.String()), c.Masker.Quote(step.Name, width), p.paint(dim, provenance(step)))
@@ -36,7 +37,7 @@ func (p *Printer) Steps(r *run.Run, unchecked []verdict.Unchecked, width int) {
 			show("asks", call.Tool)
 		}
 		if step.Documents != nil {
-			show("found", Count(len(step.Documents), "document"))
+			show("found", display.Count(len(step.Documents), "document"))
 		}
 		if f := c.Failures.Of(step); f != nil {
 			p.line("       %s %s", p.paint(red, "error  "), strings.Join(strings.Fields(c.Masker.Quote(f.Message.String(), width)), " "))

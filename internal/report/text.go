@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
@@ -44,7 +45,7 @@ func (p *Printer) Verdict(v *verdict.Verdict, r *run.Run) {
 				needs = append(needs, unchecked.Needs)
 			}
 		}
-		p.line("  %s", p.paint(dim, fmt.Sprintf("%s could not look; not recorded: %s", Count(len(v.Unchecked), "check"), strings.Join(needs, ", "))))
+		p.line("  %s", p.paint(dim, fmt.Sprintf("%s could not look; not recorded: %s", display.Count(len(v.Unchecked), "check"), strings.Join(needs, ", "))))
 	}
 	for _, skipped := range v.Skipped {
 		p.line("  %s %s", p.paint(yellow, "skipped"), skipped)
@@ -106,9 +107,9 @@ func (p *Printer) claims(claims []verdict.Claim) {
 				continue
 			}
 		}
-		p.line("  %-8s  %s  %s", heading, p.paint(labelStyles[claim.Label], fmt.Sprintf("%-12s", claim.Label)), secret.Cap(claim.Text, width))
+		p.line("  %-8s  %s  %s", heading, p.paint(labelStyles[claim.Label], fmt.Sprintf("%-12s", claim.Label)), display.Cap(claim.Text, width))
 		if heading = ""; claim.Label != verdict.Supported && claim.Source != "" {
-			p.line("  %22s  %s", "", p.paint(dim, "source: "+secret.Cap(claim.Source, width)))
+			p.line("  %22s  %s", "", p.paint(dim, "source: "+display.Cap(claim.Source, width)))
 		}
 	}
 	if supported > mostSupported {
@@ -124,5 +125,5 @@ func Tally(counts map[verdict.Outcome]int) string {
 			total, parts = total+n, append(parts, fmt.Sprint(n, " ", outcome))
 		}
 	}
-	return Count(total, "run") + ": " + strings.Join(parts, ", ")
+	return display.Count(total, "run") + ": " + strings.Join(parts, ", ")
 }

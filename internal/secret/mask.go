@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 )
@@ -74,9 +74,9 @@ func (m *Masker) Excerpt(s string, start, end, limit int) string {
 	}
 	out.WriteString(window[start:end])
 	if cut {
-		out.WriteString(ellipsis)
+		out.WriteString(display.Ellipsis)
 	}
-	return Cap(strings.ToValidUTF8(out.String(), ""), limit)
+	return display.Cap(strings.ToValidUTF8(out.String(), ""), limit)
 }
 
 func (m *Masker) spans(s string) []Span {
@@ -113,18 +113,4 @@ func (m *Masker) spans(s string) []Span {
 	}
 	slices.SortFunc(spans, func(a, b Span) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	return spans
-}
-
-const ellipsis = "…"
-
-// Cap cuts s to at most limit bytes, between characters, and marks the cut.
-func Cap(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	end := max(0, limit-len(ellipsis))
-	for end > 0 && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + ellipsis
 }

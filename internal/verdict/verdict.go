@@ -2,11 +2,12 @@
 package verdict
 
 import (
-	"encoding/json"
 	"io"
 	"time"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/culprit/culprit/internal/display"
 )
 
 // Schema is the version of the record's format.
@@ -163,7 +164,7 @@ type Fix struct {
 	// Suggestion is set for a fix that follows from the diagnosis.
 	Suggestion
 	Name       string `json:"name"`
-	Confidence string `json:"confidence"`
+	Confidence string `json:"confidence,omitempty"`
 	// Record says how the fix has fared, as in "worked 4 times of 5".
 	Record string `json:"record,omitempty"`
 }
@@ -174,11 +175,7 @@ func New() Verdict {
 }
 
 // WriteJSON writes the record as one line.
-func (v *Verdict) WriteJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
-}
+func (v *Verdict) WriteJSON(w io.Writer) error { return display.WriteJSON(w, v) }
 
 // Digest is equal for two verdicts that say the same of a trace, whatever their revisions, times and advice.
 func (v *Verdict) Digest() uint64 {

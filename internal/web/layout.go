@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -111,5 +111,5 @@ func (s Step) Gist() string {
 		return ""
 	}
 	i := max(0, slices.IndexFunc(s.Fields, func(f Field) bool { return f.Label == "error" }))
-	return secret.Cap(strings.Join(strings.Fields(s.Fields[i].Text), " "), width)
+	return display.Cap(strings.Join(strings.Fields(s.Fields[i].Text), " "), width)
 }

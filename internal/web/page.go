@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/display"
 )
 
 //go:embed assets/*.html
@@ -39,9 +39,9 @@ func Templates() *template.Template {
 	return template.Must(template.New("web").Funcs(template.FuncMap{
 		"policy":   Policy,
 		"style":    func() template.CSS { return template.CSS(style) },
-		"line":     report.Printable,
+		"line":     display.Printable,
 		"lines":    printableLines,
-		"count":    report.Count,
+		"count":    display.Count,
 		"words":    func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 		"moment":   func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05 UTC") },
 		"duration": formatDuration,
@@ -51,7 +51,7 @@ func Templates() *template.Template {
 func printableLines(text string) string {
 	lines := strings.Split(strings.ReplaceAll(strings.TrimSpace(text), "\r\n", "\n"), "\n")
 	for i, line := range lines {
-		lines[i] = report.Printable(line)
+		lines[i] = display.Printable(line)
 	}
 	return strings.Join(lines, "\n")
 }

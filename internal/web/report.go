@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/report"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/verdict"
@@ -87,7 +88,7 @@ func (g *group) Tally() string {
 		counts[r.Verdict.Outcome]++
 	}
 	if len(counts) == 1 {
-		return report.Count(len(g.Runs), "run")
+		return display.Count(len(g.Runs), "run")
 	}
 	return report.Tally(counts)
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/culprit/culprit/internal/detect"
-	"github.com/culprit/culprit/internal/report"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
 	"github.com/culprit/culprit/internal/verdict"
@@ -186,7 +186,7 @@ func fields(c *detect.Case, step *run.Step, bytes int) (fields []Field) {
 		add("calls", call.Tool+" "+call.Arguments.String())
 	}
 	if step.Documents != nil {
-		add("found", report.Count(len(step.Documents), "document"))
+		add("found", display.Count(len(step.Documents), "document"))
 	}
 	for _, document := range step.Documents {
 		add("document", document.Content.String())

@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/landscape"
-	"github.com/culprit/culprit/internal/secret"
 )
 
 // The map's measures, in pixels.
@@ -97,7 +97,7 @@ func (t *Task) node(b *landscape.Block, x, y float64) *Node {
 	if b.Field < 0 {
 		n.Class = "failed"
 	}
-	n.Label, n.Tint = secret.Cap(n.Label, longestLabel), math.Round(40*math.Abs(b.Field))/100
+	n.Label, n.Tint = display.Cap(n.Label, longestLabel), math.Round(40*math.Abs(b.Field))/100
 	return n
 }
 

@@ -2,10 +2,10 @@
 package show
 
 import (
-	"encoding/json"
 	"io"
 	"slices"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/dynamics"
 	"github.com/culprit/culprit/internal/landscape/study"
@@ -171,4 +171,4 @@ func (t *Task) On(side landscape.Side) (blocks []*Block) {
 }
 
 // WriteJSON writes the report as one object.
-func (r *Report) WriteJSON(w io.Writer) error { return json.NewEncoder(w).Encode(r) }
+func (r *Report) WriteJSON(w io.Writer) error { return display.WriteJSON(w, r) }

@@ -1,10 +1,10 @@
 package show
 
 import (
-	"encoding/json"
 	"io"
 	"math/rand/v2"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/landscape"
 )
 
@@ -41,7 +41,7 @@ func (r *Report) WriteReview(w io.Writer) error {
 		c := sample[i]
 		steps := c.task.Examples(c.block, examples)
 		random.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
-		if err := json.NewEncoder(w).Encode(reviewItem{Task: c.task.Task, Block: c.block, Steps: steps}); err != nil {
+		if err := display.WriteJSON(w, reviewItem{Task: c.task.Task, Block: c.block, Steps: steps}); err != nil {
 			return err
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/study"
-	"github.com/culprit/culprit/internal/report"
 )
 
 // Table is figures as both the text and the page show them. Its first row, if any, is the heading.
@@ -127,9 +127,9 @@ func analysesTable(a *study.Analyses) Table {
 		t.remark("Comparing orders takes two sets of tasks that share three cohorts.")
 	}
 	t.remark("Supply × demand against success, over %s of a cohort and a set: Pearson %s, Spearman %s.",
-		report.Count(a.Fit.Cells, "pair"), figure("%+.2f", a.Fit.Pearson), figure("%+.2f", a.Fit.Spearman))
+		display.Count(a.Fit.Cells, "pair"), figure("%+.2f", a.Fit.Pearson), figure("%+.2f", a.Fit.Spearman))
 	t.remark("Steering around a trap changes the modelled chance of success by %s, and around a control block by %s (%s, in sample).",
-		figure("%+.2f", a.Redirects.Gain), figure("%+.2f", a.Redirects.ControlGain), report.Count(a.Redirects.Traps, "trap"))
+		figure("%+.2f", a.Redirects.Gain), figure("%+.2f", a.Redirects.ControlGain), display.Count(a.Redirects.Traps, "trap"))
 	t.remark("A task's profile names its cohort %s of the time; chance is %s.", percent(a.Separation.Accuracy), percent(a.Separation.Chance))
 	if s := a.Sharing; s.Built == 0 {
 		t.remark("No cohort has enough runs of one task for a graph of its own.")

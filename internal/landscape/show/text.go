@@ -6,8 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/landscape"
-	"github.com/culprit/culprit/internal/report"
 )
 
 // WriteText writes each task's traps and cores, and then the figures over all tasks.
@@ -16,7 +16,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	// Write errors come back from Flush.
 	line := func(cells ...string) {
 		for i := range cells {
-			cells[i] = report.Printable(cells[i])
+			cells[i] = display.Printable(cells[i])
 		}
 		_, _ = fmt.Fprintln(out, strings.Join(cells, "\t"))
 	}
@@ -33,7 +33,7 @@ func (r *Report) WriteText(w io.Writer) error {
 				line("", string(side), fmt.Sprintf("%s [block %d]", b.Sentence(), b.ID))
 			}
 			if more := len(t.On(side)) - len(headline); more > 0 {
-				line("", "", "and "+report.Count(more, "weaker "+string(side)))
+				line("", "", "and "+display.Count(more, "weaker "+string(side)))
 			}
 		}
 		for _, note := range t.Notes() {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/landscape"
 	"github.com/culprit/culprit/internal/landscape/keys"
-	"github.com/culprit/culprit/internal/report"
 )
 
 // Title names the task.
@@ -23,9 +23,9 @@ func (t *Task) Title() string {
 
 // Tally counts the task's runs and blocks.
 func (t *Task) Tally() string {
-	tally := fmt.Sprintf("%s, %d failed", report.Count(t.Runs, "run"), t.Failed)
+	tally := fmt.Sprintf("%s, %d failed", display.Count(t.Runs, "run"), t.Failed)
 	if t.Missing == "" {
-		tally += fmt.Sprintf("; %s of steps in %s", percent(t.Coverage), report.Count(len(t.Blocks), "block"))
+		tally += fmt.Sprintf("; %s of steps in %s", percent(t.Coverage), display.Count(len(t.Blocks), "block"))
 	}
 	return tally
 }
@@ -78,7 +78,7 @@ func (t *Task) Notes() (notes [][2]string) {
 		add("note", "these runs have no task key (test.case.name) and may have had different jobs, so this is weaker evidence")
 	}
 	if t.Dropped > 0 {
-		add("note", "%s left out, past max_runs or max_nodes", report.Count(t.Dropped, "run"))
+		add("note", "%s left out, past max_runs or max_nodes", display.Count(t.Dropped, "run"))
 	}
 	if t.isFlat() {
 		add("note", "no trap or core: %s", whyFlat(t.built.Params))
@@ -127,15 +127,15 @@ func numbers(blocks []int) string {
 
 // Summary says how much data there was.
 func (r *Report) Summary() string {
-	summary := fmt.Sprintf("%s of %s; %d with enough data", report.Count(r.Runs, "run"), report.Count(len(r.Tasks), "task"), r.Built)
+	summary := fmt.Sprintf("%s of %s; %d with enough data", display.Count(r.Runs, "run"), display.Count(len(r.Tasks), "task"), r.Built)
 	if r.Unknown > 0 {
-		summary += fmt.Sprintf("; %s left out for want of an outcome (a gen_ai.evaluation.result event or a failed_when condition gives one)", report.Count(r.Unknown, "run"))
+		summary += fmt.Sprintf("; %s left out for want of an outcome (a gen_ai.evaluation.result event or a failed_when condition gives one)", display.Count(r.Unknown, "run"))
 	}
 	if r.Dropped > 0 {
-		summary += fmt.Sprintf("; %s left out, past max_runs or max_nodes", report.Count(r.Dropped, "run"))
+		summary += fmt.Sprintf("; %s left out, past max_runs or max_nodes", display.Count(r.Dropped, "run"))
 	}
 	if r.Unplaced > 0 {
-		summary += fmt.Sprintf("; %s with no step in any block", report.Count(r.Unplaced, "run"))
+		summary += fmt.Sprintf("; %s with no step in any block", display.Count(r.Unplaced, "run"))
 	}
 	return summary
 }

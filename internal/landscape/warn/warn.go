@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/fix"
 	"github.com/culprit/culprit/internal/landscape/keys"
 	"github.com/culprit/culprit/internal/landscape/trigger"
@@ -98,8 +99,8 @@ func (t *Traps) record(r *run.Run, masker *secret.Masker, match trigger.Match) v
 		moment.Targets = append(moment.Targets, object.Name+"="+object.Value)
 	}
 	v := verdict.Warning{
-		Step: step.Number, Similarity: math.Round(100*match.ToTrap) / 100, Evidence: secret.Cap(match.Trap.Finding, verdict.MaxEvidenceBytes),
-		Note: secret.Cap(fix.RecoveryNote(masker, moment), verdict.MaxNoteBytes),
+		Step: step.Number, Similarity: math.Round(100*match.ToTrap) / 100, Evidence: display.Cap(match.Trap.Finding, verdict.MaxEvidenceBytes),
+		Note: display.Cap(fix.RecoveryNote(masker, moment), verdict.MaxNoteBytes),
 	}.Record()
 	// A tool that has no span is placed at the model call that asked for it.
 	at := step

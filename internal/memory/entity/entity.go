@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/culprit/culprit/internal/secret"
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -71,7 +71,7 @@ func (p Problem) Detail() string {
 	if p.Category != "tool_error" && p.Category != "run_status" || len(words) == 0 || len(p.Wording) > verdict.MaxSummaryBytes {
 		return ""
 	}
-	return secret.Cap(strings.Join(words, " "), mostBytes)
+	return display.Cap(strings.Join(words, " "), mostBytes)
 }
 
 // Source says where an incident came from.

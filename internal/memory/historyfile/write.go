@@ -6,19 +6,17 @@ import (
 	"io"
 	"strings"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory/entity"
-	"github.com/culprit/culprit/internal/report"
 )
 
 // WriteLines writes each value as one line of JSON.
 func WriteLines[T any](w io.Writer, values []T) error {
 	buffered := bufio.NewWriter(w)
 	for _, value := range values {
-		line, err := report.JSON(value)
-		if err != nil {
+		if err := display.WriteJSON(buffered, value); err != nil {
 			return err
 		}
-		_, _ = buffered.Write(append(line, '\n')) // Flush has the error.
 	}
 	return buffered.Flush()
 }
@@ -46,7 +44,7 @@ func needsQuote(text string) bool {
 func toCell(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = report.Printable(line)
+		lines[i] = display.Printable(line)
 	}
 	text = strings.Join(lines, "\n")
 	if needsQuote(text) {

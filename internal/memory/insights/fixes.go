@@ -8,8 +8,8 @@ import (
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
-	"github.com/culprit/culprit/internal/memory/settle"
 	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/wilson"
 )
 
 // MinAttempts is how often a fix must have been tried to be ranked.
@@ -27,7 +27,7 @@ type Fix struct {
 
 // LowerBound is that of the 95% Wilson interval for the share of successes.
 func (f *Fix) LowerBound() float64 {
-	low, _ := settle.Wilson(f.Successes, f.Tried())
+	low, _ := wilson.Interval(f.Successes, f.Tried())
 	return low
 }
 

@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/store"
-	"github.com/culprit/culprit/internal/secret"
 )
 
 const (
@@ -127,7 +127,7 @@ func (x *Index) embed(ctx context.Context, problems []entity.Problem) ([][]float
 	for _, p := range problems {
 		// Most problems are tool errors, and saying so only makes them all alike.
 		words := strings.TrimPrefix(p.Category, "tool_error") + " " + p.Wording
-		texts = append(texts, secret.Cap(strings.TrimSpace(strings.ReplaceAll(words, "_", " ")), maxEmbeddedBytes))
+		texts = append(texts, display.Cap(strings.TrimSpace(strings.ReplaceAll(words, "_", " ")), maxEmbeddedBytes))
 	}
 	return x.vectors(ctx, texts)
 }

@@ -11,9 +11,8 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory/entity"
-	"github.com/culprit/culprit/internal/report"
-	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
@@ -23,11 +22,11 @@ func (s *site) functions(styleVersion string) template.FuncMap {
 		"styleVersion":    func() string { return styleVersion },
 		"problemURL":      func(id, agent string) string { return s.Base + problemPath(id, agent, "") },
 		"nonce":           rand.Text,
-		"cut":             secret.Cap,
+		"cut":             display.Cap,
 		"number":          number,
 		"percent":         percent,
 		"share":           share,
-		"ago":             report.Ago,
+		"ago":             display.Ago,
 		"minutes":         minutes,
 		"date":            func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"list":            func(items ...any) []any { return items },

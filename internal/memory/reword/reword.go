@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/llm"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/recommend"
-	"github.com/culprit/culprit/internal/secret"
 )
 
 const (
@@ -48,7 +48,7 @@ func brief(r *recommend.Recommendation) string {
 	for _, e := range r.Evidence[:min(len(r.Evidence), maxEvidence)] {
 		attempts = append(attempts, map[string]any{
 			"id": e.ID, "fix": e.Fix, "outcome": e.Outcome, "this_agent": e.ThisAgent, "age_days": e.AgeDays,
-			"cause": secret.Cap(e.Cause, maxNotesBytes), "notes": secret.Cap(e.Notes, maxNotesBytes),
+			"cause": display.Cap(e.Cause, maxNotesBytes), "notes": display.Cap(e.Notes, maxNotesBytes),
 		})
 	}
 	encoded, _ := json.Marshal(map[string]any{"fix": r.Fix, "confidence": r.Confidence, "summary": r.Summary, "attempts": attempts}) // Plain values.

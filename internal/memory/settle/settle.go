@@ -3,10 +3,10 @@ package settle
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/wilson"
 )
 
 // Rate is a number of runs, and how many of them had the problem.
@@ -61,8 +61,8 @@ func compare(before, after Rate) entity.Outcome {
 		return entity.Unknown
 	}
 	was := before.value()
-	wasLow, _ := Wilson(before.Failing, before.Runs)
-	low, high := Wilson(after.Failing, after.Runs)
+	wasLow, _ := wilson.Interval(before.Failing, before.Runs)
+	low, high := wilson.Interval(after.Failing, after.Runs)
 	switch fell := high < wasLow; {
 	case fell && high <= cured*was:
 		return entity.Success
@@ -72,16 +72,4 @@ func compare(before, after Rate) entity.Outcome {
 		return entity.Failed
 	}
 	return entity.Unknown
-}
-
-// Wilson is the 95% Wilson score interval for so many hits in n trials.
-func Wilson(hits, n int) (low, high float64) {
-	if n == 0 {
-		return 0, 1
-	}
-	const z = 1.959964
-	p, trials := float64(hits)/float64(n), float64(n)
-	centre, scale := p+z*z/(2*trials), 1+z*z/trials
-	margin := z * math.Sqrt(p*(1-p)/trials+z*z/(4*trials*trials))
-	return max(0, (centre-margin)/scale), min(1, (centre+margin)/scale)
 }

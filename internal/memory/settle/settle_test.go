@@ -55,9 +55,3 @@ func TestAUselessFixIsRarelyEverCalledASuccess(t *testing.T) {
 	}
 	assert.Less(t, fooled, trials/100)
 }
-
-func TestWilson(t *testing.T) {
-	low, high := Wilson(4, 5)
-	assert.InDelta(t, 0.3755, low, 1e-4)
-	assert.InDelta(t, 0.9638, high, 1e-4)
-}
