@@ -5,14 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/culprit/culprit/internal/detect"
+	"github.com/culprit/culprit/internal/rank"
 	"github.com/culprit/culprit/internal/verdict"
 )
-
-// categories lets a misspelt filter fail start-up instead of silencing an alert.
-var categories = []string{
-	"bad_argument", "context_window", "data_leak", "failed_precondition", "hallucination", "loop", "memory", "point_of_no_return",
-	"prompt_injection", "retrieval", "retry_storm", "run_status", "tool_error", "unexplained", "wrong_tool",
-}
 
 // FilterConfig selects the verdicts that meet every condition that is set.
 type FilterConfig struct {
@@ -28,6 +24,7 @@ type FilterConfig struct {
 
 // Validate checks that the filter names only values that a verdict can have.
 func (f *FilterConfig) Validate() error {
+	categories := append(detect.Names(), rank.Unexplained)
 	err := errors.Join(checkAmong("outcomes", verdict.Outcomes, f.Outcomes...), checkAmong("categories", categories, f.Categories...))
 	if f.MinConfidence != "" {
 		err = errors.Join(err, checkAmong("min_confidence", verdict.Confidences, f.MinConfidence))

@@ -169,9 +169,6 @@ func (c *Collector) process() *process {
 // HTTPAddress is the value of OTLP_HTTP in the latest process.
 func (c *Collector) HTTPAddress() string { return c.process().http }
 
-// GRPCAddress is the value of OTLP_GRPC in the latest process.
-func (c *Collector) GRPCAddress() string { return c.process().grpc }
-
 // SpareAddress is the value of SPARE_ENDPOINT in the latest process.
 func (c *Collector) SpareAddress() string { return c.process().spare }
 

@@ -18,6 +18,15 @@ var Registry = []*Detector{
 	toolError, retryStorm, retrieval, memory, hallucination, runStatus, pointOfNoReturn,
 }
 
+// Names lists the detectors' names, sorted.
+func Names() (names []string) {
+	for _, d := range Registry {
+		names = append(names, d.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
 // The detectors whose findings the ranker weighs apart from the others.
 const (
 	ToolError     = "tool_error"
@@ -90,14 +99,11 @@ type Configs map[string]Config
 
 // Check names the first setting that is not allowed.
 func (configs Configs) Check() error {
-	var names []string
-	for _, d := range Registry {
-		names = append(names, d.Name)
-	}
 	for _, name := range slices.Sorted(maps.Keys(configs)) {
-		switch i, threshold := slices.Index(names, name), configs[name].Threshold; {
+		i := slices.IndexFunc(Registry, func(d *Detector) bool { return d.Name == name })
+		switch threshold := configs[name].Threshold; {
 		case i < 0:
-			return fmt.Errorf("%s is no detector; use one of %s", name, strings.Join(slices.Sorted(slices.Values(names)), ", "))
+			return fmt.Errorf("%s is no detector; use one of %s", name, strings.Join(Names(), ", "))
 		case threshold != nil && Registry[i].Threshold == 0:
 			return fmt.Errorf("%s::threshold is not allowed; this detector takes only enabled", name)
 		case threshold != nil && !(*threshold > 0):

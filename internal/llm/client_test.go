@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os/exec"
 	"strconv"
 	"testing"
 	"time"
@@ -244,11 +243,4 @@ func TestEmbedKeepsTheOrderAcrossBatches(t *testing.T) {
 	client, _ = connect(t, llm.OpenAI, llmtest.InTurn(llmtest.Response{Vectors: want[:1]}))
 	_, _, err = client.Embed(t.Context(), texts[:2])
 	assert.ErrorContains(t, err, "lacks a vector")
-}
-
-func TestTheProcessorAndExporterLinkNoModelClient(t *testing.T) {
-	packages, err := exec.Command("go", "list", "-deps", "../../processor/...", "../../exporter/...").Output()
-	require.NoError(t, err)
-	require.Contains(t, string(packages), "internal/verdict")
-	assert.NotRegexp(t, "internal/llm|openai|anthropic", string(packages))
 }

@@ -82,6 +82,6 @@ func TestComponentsLinkNothingHeavy(t *testing.T) {
 	require.Contains(t, string(packages), "culprit/exporter/verdictexporter\n")
 
 	heavy := regexp.MustCompile(`(?m)^(database/sql|.*(spf13/cobra|sqlite|jackc/pgx|bbolt|pressly/goose|openai-go|anthropic-sdk|` +
-		`modelcontextprotocol|jaeger|gonum|chromedp|culprit/cmd|culprit/internal/(tracefile|collectortest|eval|rank/fit)).*)$`)
+		`modelcontextprotocol|jaeger|gonum|chromedp|culprit/cmd|culprit/internal/(llm|tracefile|collectortest|eval|rank/fit)).*)$`)
 	assert.Empty(t, heavy.FindAllString(string(packages), -1))
 }

@@ -10,8 +10,9 @@ import (
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata/metricdatatest"
 
-	"github.com/culprit/culprit/exporter/verdictexporter/internal/metadata"
 	"go.opentelemetry.io/collector/component/componenttest"
+
+	"github.com/culprit/culprit/exporter/verdictexporter/internal/metadata"
 )
 
 func TestSetupTelemetry(t *testing.T) {
