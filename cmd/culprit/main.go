@@ -28,7 +28,7 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "culprit",
 		Short:         "Name the step that made an AI agent's run fail, from its OpenTelemetry trace",
@@ -41,6 +41,11 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	addGroup(root, "Find the cause:", newDiagnoseCommand(), newStepsCommand(), newBackfillCommand())
 	addGroup(root, "Fix it:", newMemoryCommand(), newReplayCommand(), newMCPCommand())
 	addGroup(root, "Study many runs:", newLandscapeCommand(), newEvalCommand())
+	return root
+}
+
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -1,9 +1,10 @@
 # A Collector that remembers fixes. Its API and pages are at http://localhost:4380.
+# It keeps only verdicts: add your backend's exporter to both pipelines.
 receivers:
   otlp:
     protocols:
-      grpc: {endpoint: localhost:4317}
-      http: {endpoint: localhost:4318}
+      grpc: {endpoint: localhost:4317, max_recv_msg_size_mib: 64}
+      http: {endpoint: localhost:4318, max_request_body_size: 67108864}
 
 processors:
   root_cause:
@@ -14,7 +15,7 @@ processors:
 exporters:
   verdict:
     file: {path: verdicts.jsonl}
-    sending_queue: {storage: file_storage}
+  debug:
 
 extensions:
   file_storage: {directory: storage, create_directory: true}
@@ -28,3 +29,7 @@ service:
       receivers: [otlp]
       processors: [root_cause]
       exporters: [verdict]
+    logs:
+      receivers: [otlp]
+      processors: [root_cause]
+      exporters: [debug]
