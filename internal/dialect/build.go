@@ -13,6 +13,7 @@ import (
 // Run builds the run from all that has arrived. It returns nil if there is neither a step nor an agent's span.
 func (t *Trace) Run() *run.Run {
 	slices.SortFunc(t.records, inOrder)
+	t.dropStampedErrors()
 	n := nest(t.records)
 	recorded := t.distinctSteps(n)
 	if len(recorded) == 0 && !slices.ContainsFunc(t.records, func(rec *record) bool { return rec.role == roleAgent }) {

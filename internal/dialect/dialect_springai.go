@@ -4,10 +4,12 @@ package dialect
 var springAI = dialect{
 	roles: map[string]role{"tool_call": roleTool},
 	keys: keys{
-		fieldKind:      {"spring.ai.kind"},
-		fieldToolName:  {"spring.ai.tool.definition.name"},
-		fieldArguments: {"spring.ai.tool.call.arguments"},
-		fieldResult:    {"spring.ai.tool.call.result"},
+		fieldKind:            {"spring.ai.kind"},
+		fieldToolName:        {"spring.ai.tool.definition.name"},
+		fieldToolDescription: {"spring.ai.tool.definition.description"},
+		fieldToolSchema:      {"spring.ai.tool.definition.schema"},
+		fieldArguments:       {"spring.ai.tool.call.arguments"},
+		fieldResult:          {"spring.ai.tool.call.result"},
 	},
 	hint: "Spring AI: set spring.ai.tools.observations.include-content=true",
 }

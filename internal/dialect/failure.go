@@ -52,6 +52,28 @@ func (t *Trace) failure(span ptrace.Span, f *fields) (failure *run.Error, paused
 	return &run.Error{Type: t.store.Name(kind), Message: t.store.Words(withoutStack(message))}, false
 }
 
+// dropStampedErrors undoes a span processor that writes a trace's first error on every span that ends after it. A model call
+// gives that away: it finished, and yet has the words of a tool's earlier exception, with no exception of its own.
+func (t *Trace) dropStampedErrors() {
+	thrown := map[*run.Text]bool{}
+	for _, rec := range t.records {
+		switch failure := rec.failure; {
+		case failure == nil || failure.Message == nil:
+		case failure.Type != "":
+			thrown[failure.Message] = thrown[failure.Message] || rec.role == roleTool
+		case rec.role == roleModel && thrown[failure.Message] && rec.step.Finish != run.FinishUnknown:
+			t.stamp = failure.Message
+		}
+	}
+	for _, rec := range t.records {
+		if t.stamp != nil && rec.failure != nil && *rec.failure == (run.Error{Message: t.stamp}) {
+			if rec.failure = nil; rec.step != nil {
+				rec.step.Error = nil
+			}
+		}
+	}
+}
+
 // onlyReportsFailure reports whether a span's output is its error, put in the place of a reply or a result.
 func (rec *record) onlyReportsFailure(output *run.Text) bool {
 	const longestPrefix = 256

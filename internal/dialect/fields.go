@@ -54,7 +54,7 @@ func (f *fields) add(attrs pcommon.Map) {
 		}
 		for _, prefix := range f.reader.prefixes {
 			if rest, ok := strings.CutPrefix(key, prefix.text); ok {
-				if index, rest, ok := cutIndex(rest); ok && f.fits(value) {
+				if index, rest, ok := cutIndex(rest); ok && value.Type() != pcommon.ValueTypeEmpty && f.fits(value) {
 					f.lists[prefix.list] = append(f.lists[prefix.list], item{index, rest, value})
 				}
 				break

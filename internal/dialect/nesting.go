@@ -14,10 +14,12 @@ type nesting struct {
 	byID map[run.SpanID]*record
 	// inside lists, in order, the steps whose nearest enclosing step is the given one. An agent's steps are its own.
 	inside map[*record][]*record
+	// loops holds the model calls that cover a whole loop, whose tools' spans lie beside them.
+	loops map[*record]bool
 }
 
 func nest(records []*record) nesting {
-	n := nesting{byID: make(map[run.SpanID]*record, len(records)), inside: map[*record][]*record{}}
+	n := nesting{byID: make(map[run.SpanID]*record, len(records)), inside: map[*record][]*record{}, loops: map[*record]bool{}}
 	for _, rec := range records {
 		if rec.role > roleDetail && !rec.id.IsZero() {
 			n.byID[rec.id] = rec
@@ -33,7 +35,30 @@ func nest(records []*record) nesting {
 			n.inside[outer] = append(n.inside[outer], rec)
 		}
 	}
+	n.findLoops(records)
 	return n
+}
+
+// findLoops takes a tool to be inside its parent's only model call, if a model asked for it while that call ran.
+func (n nesting) findLoops(records []*record) {
+	only := map[run.SpanID]*record{}
+	for _, rec := range records {
+		if rec.role == roleModel {
+			if _, several := only[rec.parent]; several || rec.unsure || len(rec.step.Calls) > 0 {
+				only[rec.parent] = nil
+			} else {
+				only[rec.parent] = rec
+			}
+		}
+	}
+	for _, rec := range records {
+		if rec.role != roleTool || rec.step.CallID == "" {
+			continue
+		}
+		if model := only[rec.parent]; model != nil && rec.start > model.start && rec.start < model.end && model.covers(rec) {
+			n.inside[model], n.loops[model] = append(n.inside[model], rec), true
+		}
+	}
 }
 
 // echoes reports whether a span is only an event of the tool around it: it names no tool, and has that one's error.
@@ -96,7 +121,7 @@ func (n nesting) toolsRunBy(call copyOf) (tools []*run.Step) {
 			}
 		}
 	}
-	ended := call.Output != nil || call.Blank || call.Finish > run.FinishNormal
+	ended := call.Output != nil || call.Blank || call.Finish > run.FinishNormal || (call.Finish == run.FinishNormal && n.loops[call.spans[0]])
 	// An error that a tool threw passes through the span around it.
 	if len(tools) == 0 || (!ended && (call.Error == nil || tools[len(tools)-1].Error != nil)) {
 		return nil

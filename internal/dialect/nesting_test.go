@@ -121,3 +121,35 @@ func TestAnErrorEventInAToolsSpanIsNoSecondTool(t *testing.T) {
 		assert.Len(t, outer.recording.run(t).Steps, want)
 	}
 }
+
+func TestALoopMayHaveItsToolsBesideIt(t *testing.T) {
+	callers := func(modelCalls int) (ordinals []int) {
+		agent := root("invoke_agent", attrs{operation: "invoke_agent", output: answer})
+		loop := agent.child("chat", attrs{operation: "chat", input: first, "gen_ai.response.finish_reasons": "stop"})
+		for _, id := range []string{"a", "b"} {
+			tool := tide(agent)
+			tool.Attributes().PutStr("gen_ai.tool.call.id", id)
+			loop.until(tool)
+		}
+		for range modelCalls - 1 {
+			chat(agent, second, answer)
+		}
+		r := agent.recording.run(t)
+		for _, tool := range ofKind(r, run.ToolCall) {
+			ordinals = append(ordinals, tool.Caller.Ordinal)
+		}
+		return append(ordinals, r.AnswerStep.Ordinal)
+	}
+	assert.Equal(t, []int{1, 2, 3}, callers(1))
+	assert.Equal(t, []int{1, 1, 2}, callers(2), "a call that is one of several is no loop")
+}
+
+func TestAnErrorThatPassesThroughASubAgentIsItsTools(t *testing.T) {
+	agent := root("invoke_agent", attrs{operation: "invoke_agent"}).fails("pool exhausted")
+	agent.child("chat", attrs{operation: "chat"})
+	clerk := agent.child("execute_tool clerk", attrs{operation: "execute_tool"}).fails("pool exhausted")
+	clerk.child("chat", attrs{operation: "chat"})
+	inner := tide(clerk).fails("pool exhausted")
+	clerk.until(inner)
+	assert.Equal(t, inner.SpanID().String(), judge(agent.recording.run(t)).Suspects[0].SpanID)
+}

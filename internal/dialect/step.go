@@ -36,7 +36,7 @@ func (t *Trace) readStep(rec *record, f *fields, span ptrace.Span) {
 	if reply, ok := f.text(fieldOutput); ok {
 		rec.loop = t.store.LoopHistory(reply)
 	}
-	if rec.onlyReportsFailure(step.Output) {
+	if step.OutputTokens == 0 && rec.onlyReportsFailure(step.Output) {
 		step.Output = nil
 	}
 	if span.Events().Len() > 0 {
@@ -143,6 +143,9 @@ func (t *Trace) readTool(step *run.Step, f *fields) {
 	if f.has(fieldToolDescription) || f.has(fieldToolSchema) {
 		description, _ := f.text(fieldToolDescription)
 		schema, _ := f.text(fieldToolSchema)
+		if arguments, _ := f.text(fieldArguments, fieldInput); schema == arguments {
+			schema = "" // Some take "parameters" to mean the values.
+		}
 		step.Definition = &run.Tool{Name: step.Tool, Description: store.Words(description), Schema: store.Schema(schema)}
 	}
 	if raw, ok := f.text(fieldArguments, fieldInput); ok {

@@ -57,6 +57,8 @@ type Trace struct {
 	settings []*setting
 	recorded *verdict.Verdict
 	skipped  []string
+	// stamp is an error that was copied to spans which did not fail.
+	stamp *run.Text
 
 	hasRoot, hasRemoteRoot, hasAgent bool
 	hasConversation                  bool

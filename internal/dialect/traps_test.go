@@ -307,3 +307,24 @@ func TestTrapFileFormats(t *testing.T) {
 		assert.Equal(t, tell(load(t, wild+"otlp/"+name+".otlp.jsonl").run(t)), tell(load(t, wild+"original/"+name+".json").run(t)), name)
 	}
 }
+
+func TestIndexedKeysWithNoValueAreNoCall(t *testing.T) {
+	r := root("llm", attrs{
+		"openinference.span.kind": "LLM", "llm.input_messages.0.message.role": "user", "llm.input_messages.0.message.content": "Hello",
+		"llm.input_messages.0.message.tool_calls.0.tool_call.function.name": nil,
+	}).recording.run(t)
+	assert.Equal(t, run.UserTurn, r.Steps[0].Kind)
+}
+
+func TestAToolsValuesAreNotItsSchema(t *testing.T) {
+	const values = `{"type":"string"}`
+	r := root("lookup", attrs{"openinference.span.kind": "TOOL", "tool.parameters": values, "input.value": values}).recording.run(t)
+	assert.Nil(t, r.Steps[0].Definition.Schema)
+}
+
+func TestArgumentsMayBeOnePositionalString(t *testing.T) {
+	for input, want := range map[string]string{`{"args":["{\"id\":7}"]}`: `{"id":7}`, `{"args":["--help"]}`: `{"args":["--help"]}`} {
+		r := root("execute_tool run", attrs{operation: "execute_tool", "traceloop.entity.input": input}).recording.run(t)
+		assert.JSONEq(t, want, r.Steps[0].Arguments.Value)
+	}
+}

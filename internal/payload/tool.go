@@ -125,7 +125,7 @@ func (s *Store) Arguments(raw string) *run.Text {
 	switch {
 	case named.IsObject() && len(named.Map()) > 0:
 		raw = named.Raw
-	case named.IsObject() && len(positional.Array()) == 1:
+	case len(positional.Array()) == 1 && (named.IsObject() || (len(value.Map()) == 1 && strings.HasPrefix(positional.Get("0").Str, `{"`))):
 		raw = source(positional.Get("0"))
 	case value.Get("tool_name").Exists() && value.Get("arguments").Exists():
 		raw = source(value.Get("arguments"))
