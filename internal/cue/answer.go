@@ -2,6 +2,7 @@ package cue
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/run"
 	"github.com/culprit/culprit/internal/text"
@@ -31,7 +32,8 @@ var (
 		"not responding, is down, an error, went wrong, having trouble, ran into, try again, not found, no results, did not find, didn't find, "+
 		"found nothing, found no, no information, don't have, do not have, don't know, do not know, was not, wasn't, were not, weren't, "+
 		"has not been, have not been, hasn't been, haven't been, nothing has been, nothing was, no luck, rejected, declined, regret, "+
-		"a problem, an issue, not possible, isn't possible, timed out, gave up, give up", apologiesAbroad, courtesies)
+		"a problem, an issue, not possible, isn't possible, timed out, gave up, give up, "+
+		"isn't responding, not answering, isn't answering, is offline, unreachable", apologiesAbroad, courtesies)
 	courteous = text.NewLexicon(courtesies)
 	owningUp  = text.NewLexicon("sorry, apologize, apologise, apologies, try again", inabilities, apologiesAbroad)
 	unable    = text.NewLexicon(inabilities)
@@ -77,5 +79,8 @@ func Shares(answer, result *text.Doc, step *run.Step) int {
 		return halves
 	}
 	strike(text.Scan(arguments[:min(len(arguments), 8*read)]))
+	if strings.Contains(result.Raw[:min(len(result.Raw), 8*read)], step.Tool) {
+		strike(text.Scan(step.Tool))
+	}
 	return strike(answer) / 2
 }

@@ -77,6 +77,9 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 		case step == lastCall && (end.foundUseless(step, library.Doc(step.Output)) || end.glossesOver(step, library.Doc(step.Output))):
 			failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Handling: Doubtful}
 			continue
+		case step == lastCall && step.Caller != lastModel && end.mayHaveThrown(step, library.Doc(step.Output)):
+			failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Handling: Doubtful, Reason: ReasonOf(library.Doc(step.Output), "")}
+			continue
 		default:
 			continue
 		}

@@ -43,7 +43,7 @@ func (e ending) handling(f *Failure, result *text.Doc) Handling {
 	switch writes := Writes(f.Step); {
 	case f.Reason != NotFound && already.In(result.Words) && already.In(e.answer.Words):
 		return Explained
-	case writes && ReportsSuccess(e.answer.Words):
+	case (writes || (!f.Returned && shared == 0 && !Reads(f.Step) && Program(f.Step) == "")) && ReportsSuccess(e.answer.Words):
 		return Failed
 	case f.Reason != NotFound && rulings.In(result.Words) && (shared >= enoughWords || (shared > 0 && rulings.In(e.answer.Words))):
 		return Explained

@@ -15,15 +15,28 @@ func (e ending) givesUpOn(step *run.Step, result *text.Doc) bool {
 		return false
 	case touchedNothing(result):
 		return Writes(step) && !GivesUp(e.answer) && !denials.In(e.answer.Words)
-	case barriers.In(result.Words) && unable.In(e.answer.Words):
+	case isTurnedDown(step, result) && len(e.answer.Words) > 0 && !GivesUp(e.answer):
+		return !denials.In(e.answer.Words) && !refusals.In(e.answer.Words)
+	case barriers.In(result.Words) && unable.In(e.answer.Words), dropouts.In(result.Words) && unable.In(firstSentence(e.answer)):
 		return true // A look-up may rightly bring bad news, so it counts only if it was kept out.
 	}
-	// A change that worked says so, where one that threw may leave only its message.
-	const longestMessage = 20
-	isMessage := !result.JSON && len(result.Words) <= longestMessage && !deeds.In(result.Words) && !triumphs.In(result.Words)
 	return Writes(step) && GivesUp(e.answer) &&
-		(hintsAtTrouble(result) || (isMessage && (ReasonOf(result, "") != Unexplained || breakages.In(result.Words))))
+		(hintsAtTrouble(result) || (isMessage(result) && (ReasonOf(result, "") != Unexplained || breakages.In(result.Words))))
 }
+
+// isMessage reports whether a result may be all that is left of an exception. A change that worked says so.
+func isMessage(result *text.Doc) bool {
+	const longest = 20
+	return !result.JSON && len(result.Words) <= longest && !deeds.In(result.Words) && !triumphs.In(result.Words)
+}
+
+// mayHaveThrown reports whether a result reads like an exception's message, where no answer was recorded to bear that out.
+func (e ending) mayHaveThrown(step *run.Step, result *text.Doc) bool {
+	return len(e.answer.Words) == 0 && isMessage(result) &&
+		(((barriers.In(result.Words) || dropouts.In(result.Words)) && !saysWhen(result)) || (Writes(step) && objections.In(result.Words)))
+}
+
+var objections = text.NewLexicon("invalid, not valid, is not a, is not an, must be, does not match, not allowed, rolled back, deadlock, is locked")
 
 var denials = text.NewLexicon("no, not, none, nothing, 0, zero, already")
 

@@ -49,10 +49,10 @@ func (e ending) standing(f *Failure, result *text.Doc) standing {
 	switch {
 	case isComparison(step, result):
 		return news
-	case len(e.answer.Words) == 0 && f.Worded && f.Reason == Unexplained && !Writes(step):
-		return doubtful
-	case len(e.answer.Words) == 0, f.Reason == UnknownTool:
+	case f.Reason == UnknownTool:
 		return toolsOwn
+	case len(e.answer.Words) == 0:
+		return standingAlone(f, result)
 	case missing.In(result.Words) && gone.In(e.answer.Words) && removers.In(text.NameWords(step.Tool)) && !ownsUp:
 		return news
 	case Writes(step):
@@ -65,7 +65,6 @@ func (e ending) standing(f *Failure, result *text.Doc) standing {
 		return toolsOwn // A command's exit status marks its span, whatever it means.
 	}
 
-	const fewestOfRecord = 2
 	ofFailedThing := failedStatus.In(result.Words) && objectOf(result).Get("id").Exists()
 	isRecord := ofFailedThing || len(payloadOf(result)) >= fewestOfRecord
 	inspects, inquired := inspectors.In(text.NameWords(step.Tool)) || inspectsByArgument(step), inquiries.In(e.question.Words)
@@ -76,6 +75,8 @@ func (e ending) standing(f *Failure, result *text.Doc) standing {
 		return news
 	case isRecord && relayed && !unable.In(e.answer.Words) && !breakages.In(e.answer.Words):
 		return news
+	case outage && ownsUp && result.JSON && !inspects && !inquired:
+		return toolsOwn
 	case relayed && !admits(owningUp, firstSentence(e.answer)) && (ownsUp || (outage && !isBare(result))):
 		return doubtful // An agent that has failed says so first.
 	case ownsUp, outage:
@@ -83,6 +84,22 @@ func (e ending) standing(f *Failure, result *text.Doc) standing {
 	case relayed && (inspects || inquired || (f.Worded && !GivesUp(e.answer))):
 		return news
 	case relayed, isRecord:
+		return doubtful
+	}
+	return toolsOwn
+}
+
+// fewestOfRecord is how many fields a result needs besides word of an error, to be a record of something.
+const fewestOfRecord = 2
+
+// standingAlone is standing where no answer was recorded.
+func standingAlone(f *Failure, result *text.Doc) standing {
+	switch {
+	case !f.Returned || Writes(f.Step):
+		return toolsOwn
+	case !result.JSON && saysWhen(result) && inspectors.In(text.NameWords(f.Step.Tool)):
+		return news
+	case f.Worded && f.Reason == Unexplained, failedStatus.In(result.Words) && len(payloadOf(result)) >= fewestOfRecord:
 		return doubtful
 	}
 	return toolsOwn
@@ -135,7 +152,11 @@ func isOutage(f *Failure, result *text.Doc) bool {
 	if object := objectOf(result); object.Exists() {
 		return !object.Get("url").Exists() && !object.Get("host").Exists()
 	}
-	return !slices.ContainsFunc(result.Values, func(v text.Value) bool { return v.Kind == text.Date || v.Kind == text.Time })
+	return !saysWhen(result)
+}
+
+func saysWhen(result *text.Doc) bool {
+	return slices.ContainsFunc(result.Values, func(v text.Value) bool { return v.Kind == text.Date || v.Kind == text.Time })
 }
 
 // isComparison knows the commands that say "none" or "different" by exiting with 1, and with no complaint.

@@ -66,8 +66,15 @@ func ReasonOf(message *text.Doc, kind string) Reason {
 			return reason
 		}
 	}
+	// "No room is called …"
+	const longestSubject = 3
+	if no, found := none.Find(words); found && naming.In(words[no.First:min(len(words), no.First+longestSubject+2)]) {
+		return NotFound
+	}
 	return Unexplained
 }
+
+var naming = text.NewLexicon("called, named, exists, matches, with id, with that, by that")
 
 var argumentRules = text.NewLexicon("must be a, must be an, should be a, should be an, validation error, invalid argument, invalid arguments, " +
 	"invalid input, invalid params, invalid parameter")

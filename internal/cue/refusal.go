@@ -42,6 +42,17 @@ var (
 		"0 rows updated, matched count 0, matchedcount 0, updated 0, update 0, deleted count 0, deletedcount 0")
 )
 
+var (
+	refusals  = text.NewLexicon("reject, rejected, rejection, decline, declined, deny, denied, denial, refuse, refused, turned down")
+	refusedAs = text.NewLexicon("status rejected, status declined, status denied, status refused")
+)
+
+// isTurnedDown reports whether a change comes back with the status of a refusal, which it was not itself meant to set.
+func isTurnedDown(step *run.Step, result *text.Doc) bool {
+	return refusedAs.In(result.Words) && objectOf(result).Get("status").Exists() && Writes(step) &&
+		!refusals.In(text.NameWords(step.Tool)) && !refusals.In(text.Scan(step.Arguments.String()).Words)
+}
+
 // touchedNothing reports whether a change says that it met no record.
 func touchedNothing(result *text.Doc) bool {
 	const longest = 8

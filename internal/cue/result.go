@@ -114,6 +114,9 @@ var (
 	barriers = text.NewLexicon("service unavailable, service is unavailable, service is temporarily unavailable, try again later, rate limit, " +
 		"too many requests, access denied, unauthorized, bad credentials, invalid token, token expired, token has expired, session expired, " +
 		"session has expired, captcha, you are human, log in to continue, sign in to continue")
+	// A client says these of a server, but so may a record.
+	dropouts = text.NewLexicon("timed out, deadline exceeded, " +
+		"connection refused, connection reset, too many connections, socket hang up, econnrefused, econnreset, etimedout, bad gateway")
 	asksApproval = text.NewLexicon("requires confirmation, requires approval, needs approval, needs confirmation, approval required, " +
 		"confirmation required, awaiting approval, pending approval, waiting for approval")
 )

@@ -44,7 +44,7 @@ func (c *Case) rejectedArgument(f *cue.Failure) (Finding, bool) {
 	finding := Finding{Step: step.Caller, Symptom: step, Weight: c.weigh(f), Fault: verdict.FaultAgent}
 	var argument flow.Argument
 	var why []string
-	if f.Reason.Passing() || f.Reason == cue.Denied || f.Reason == cue.UnknownTool {
+	if f.Reason.Passing() || f.Reason == cue.Denied || c.foundNoTool(f) || c.bubblesUp(f) {
 		return finding, false
 	}
 	violation, broken := schema.Check(step.Definition, step.Arguments)

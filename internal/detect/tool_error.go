@@ -15,7 +15,7 @@ var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: fu
 	c.reportStruggle()
 	for f := range c.Failures.All {
 		step, weight := f.Step, c.weigh(f)
-		if step.Kind == run.ModelCall || !c.wants(weight) {
+		if step.Kind == run.ModelCall || !c.wants(weight) || c.bubblesUp(f) {
 			continue
 		}
 		if step.Kind == run.Handoff && len(c.Run.After(step)) > 0 {
@@ -44,6 +44,16 @@ var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: fu
 		})
 	}
 }}
+
+// bubblesUp reports whether a call's error is only that of a tool which a sub-agent called inside it.
+func (c *Case) bubblesUp(f *cue.Failure) bool {
+	const mostInside = 256
+	later := c.Run.After(f.Step)
+	return f.Message != nil && slices.ContainsFunc(later[:min(len(later), mostInside)], func(s *run.Step) bool {
+		inner := c.Failures.Of(s)
+		return inner != nil && inner.Message == f.Message && s.Caller != nil && s.Caller.Number > f.Step.Number && s.Start.Before(f.Step.End)
+	})
+}
 
 // mayBeCallersFault reports whether the error leaves open that the call, and not the tool, was wrong.
 func (c *Case) mayBeCallersFault(f *cue.Failure) bool {

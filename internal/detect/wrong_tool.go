@@ -21,7 +21,7 @@ var wrongTool = &Detector{Name: "wrong_tool", needs: []need{needMessages, needDe
 		notOffered := offered != nil && !offered.Incomplete && len(step.Caller.Calls) > 0
 		// Lists leave out the provider's own tools, so the call must also have been turned down.
 		switch {
-		case f != nil && (f.Reason == cue.UnknownTool || c.saysToolIsMissing(f) || (notOffered && !f.Reason.Passing())):
+		case f != nil && (c.foundNoTool(f) || (notOffered && !f.Reason.Passing())):
 		case f == nil && notOffered && c.wasBrushedOff(step):
 			f = &cue.Failure{Step: step}
 		default:
@@ -48,6 +48,11 @@ func (c *Case) wasBrushedOff(call *run.Step) bool {
 	const fewWords = 40
 	return call.SpanID.IsZero() && call.Kind == run.ToolCall && call.Caller == c.Run.Last(run.ToolCall).Caller &&
 		c.cameToNothing() && len(c.Doc(call.Output).Words) <= fewWords && !c.Doc(call.Output).JSON
+}
+
+// foundNoTool reports whether a call failed because there is no such tool, whatever its arguments were.
+func (c *Case) foundNoTool(f *cue.Failure) bool {
+	return f.Reason == cue.UnknownTool || (f.Step.Caller.Offered.Find(f.Step.Tool) == nil && c.saysToolIsMissing(f))
 }
 
 // saysToolIsMissing reports whether an error says that the tool itself, and not something it looked for, was not found.
