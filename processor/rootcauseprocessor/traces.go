@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 
 	"github.com/culprit/culprit/internal/assemble"
+	"github.com/culprit/culprit/internal/assemble/journal"
 	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/extensions"
 	"github.com/culprit/culprit/internal/judge"
@@ -71,6 +72,9 @@ func (p *tracesProcessor) Start(ctx context.Context, host component.Host) error 
 	}
 	// The journal is read in append mode too, so that changing the mode strands no span.
 	storage := p.config.Storage
+	if storage == nil {
+		storage = extensions.UsedStorage(ctx, host, component.KindProcessor, p.id, "", journal.BoundsKey)
+	}
 	if storage == nil && p.assembler.Hold {
 		if storage = extensions.DefaultStorage(host); storage == nil {
 			p.assembler.Logger.Warn("mode is hold and the Collector has no storage extension, so a crash loses the spans that are being held")

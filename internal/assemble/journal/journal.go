@@ -111,7 +111,7 @@ func (j *Journal) write(ctx context.Context) error {
 	if len(j.staged) == 0 {
 		return nil
 	}
-	ops := slices.Insert(j.staged, 0, storage.SetOperation(boundsKey, j.bounds.encode()))
+	ops := slices.Insert(j.staged, 0, storage.SetOperation(BoundsKey, j.bounds.encode()))
 	j.staged = nil
 	return j.client.Batch(ctx, ops...)
 }

@@ -65,13 +65,13 @@ func (j *Journal) scan(ctx context.Context, visit func(ID, []byte)) error {
 
 func (j *Journal) scanBounds(ctx context.Context, visit func(ID, []byte)) error {
 	const page = 1024
-	value, err := j.client.Get(ctx, boundsKey)
+	value, err := j.client.Get(ctx, BoundsKey)
 	if err != nil || value == nil {
 		return err
 	}
 	stored, err := decodeBounds(value)
 	if err != nil {
-		return fmt.Errorf("key %q: %w", boundsKey, err)
+		return fmt.Errorf("key %q: %w", BoundsKey, err)
 	}
 	for first := stored.first; first < stored.next; first += page {
 		gets := make([]*storage.Operation, min(page, stored.next-first))

@@ -14,9 +14,11 @@ import (
 // Version is that of the stored format, which docs/operations.md specifies. Version 1 had only Held records.
 const Version = 2
 
+// BoundsKey is in every storage that a journal has written to.
+const BoundsKey = "bounds"
+
 const (
 	recordPrefix = "spans/"
-	boundsKey    = "bounds"
 	versionAt    = 4 // after the checksum
 	headerBytes  = versionAt + 1
 	idBytes      = 8
