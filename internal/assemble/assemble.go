@@ -27,10 +27,9 @@ import (
 // Assembler is safe for concurrent use between Start and Shutdown. Usage is safe at any time.
 type Assembler struct {
 	Settings
-	buffer    *buffer
-	journal   *journal.Journal // nil without storage
-	outbox    *deliver.Outbox  // nil until Start
-	revisions chan *deliver.Shipment
+	buffer  *buffer
+	journal *journal.Journal // nil without storage
+	outbox  *deliver.Outbox  // nil until Start
 
 	stop     chan struct{}
 	stopOnce sync.Once
@@ -39,19 +38,19 @@ type Assembler struct {
 
 // New starts nothing.
 func New(settings Settings) *Assembler {
-	return &Assembler{
-		Settings: settings, buffer: newBuffer(&settings), revisions: make(chan *deliver.Shipment, maxWaitingRevisions), stop: make(chan struct{}),
-	}
+	return &Assembler{Settings: settings, buffer: newBuffer(&settings), stop: make(chan struct{})}
 }
 
 // Start takes over client, which may be nil, and recovers the spans in it. The next consumer must be running.
-func (a *Assembler) Start(ctx context.Context, client storage.Client) error {
+func (a *Assembler) Start(ctx context.Context, client storage.Client) (err error) {
+	var recovery journal.Recovery
 	if client != nil {
-		if err := a.reopen(ctx, client); err != nil {
+		if a.journal, recovery, err = journal.Open(ctx, client); err != nil {
 			return errors.Join(err, client.Close(ctx))
 		}
 	}
 	a.outbox = deliver.Open(a.Next, deliver.Events{Done: a.delivered, Retried: a.retried, Dropped: a.dropped})
+	a.replay(recovery)
 	// There are at least two workers, so that one huge run never has them all.
 	for range max(2, runtime.GOMAXPROCS(0)) {
 		a.running.Go(a.work)

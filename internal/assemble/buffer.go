@@ -30,6 +30,8 @@ type buffer struct {
 	decided recent.Set
 	// spent are the journal's records of forgotten entries.
 	spent []journal.ID
+	// revisions come from the memory, and wait for the next tick.
+	revisions []*deliver.Shipment
 	// grace is added to every wait once we know of an appending processor before us, in this Collector or another.
 	// Its verdict then arrives in time, and we do not give it again.
 	grace time.Duration
@@ -190,8 +192,7 @@ func (b *buffer) nextJob() (job, bool) {
 }
 
 // endJob takes the entry back from a worker, whose shipment has the given size and spans.
-// It reports whether more jobs are waiting.
-func (b *buffer) endJob(j job, after summary, size, spans int) (more bool) {
+func (b *buffer) endJob(j job, after summary, size, spans int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.busy--
@@ -201,6 +202,11 @@ func (b *buffer) endJob(j job, after summary, size, spans int) (more bool) {
 	b.place(j.entry, time.Now())
 	b.shedIfHuge(j.entry)
 	b.trim()
+}
+
+func (b *buffer) hasJobs() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	return len(b.jobs) > 0
 }
 

@@ -158,6 +158,35 @@ func TestSpansComeBackAfterACrash(t *testing.T) {
 	})
 }
 
+// The buffer keeps nothing of what it read from a run that waits to leave, so a journal can hold more than can be read at once.
+func TestRecoveryAfterAnOutageDoesNotReadAllAtOnce(t *testing.T) {
+	inHold(t, func(t *testing.T, after *rig) {
+		const budget = 1 << 20
+		before := newRig(t, true)
+		before.MaxBytes, after.MaxBytes = budget, budget
+		before.start().failWith(errDown)
+		runs := 0
+		for ; before.try(t.Context(), ct.AgentRun(runs)...) == nil; runs++ {
+			after.sent.Add(ct.Batch(ct.AgentRun(runs)...))
+			pass(timing.RootWait)
+		}
+		after.disk = before.disk.Clone()
+		before.refuseWith(nil)
+
+		after.failWith(errDown)
+		diagnose := after.Diagnose
+		after.Diagnose = func(found *run.Run) verdict.Verdict {
+			usage := after.Usage()
+			assert.Less(t, usage.OpenBytes+usage.LeavingBytes, 2*budget, "what waits to leave, and what is being read")
+			return diagnose(found)
+		}
+		after.start()
+		pass(time.Minute)
+		after.refuseWith(nil)
+		assert.Len(t, after.settle(), runs)
+	})
+}
+
 func TestDamagedRecordCostsOnlyItsOwnSpans(t *testing.T) {
 	inHold(t, func(t *testing.T, after *rig) {
 		before := newRig(t, true).start()

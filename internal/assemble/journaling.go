@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.uber.org/zap"
 
@@ -87,13 +86,9 @@ func (a *Assembler) unjournal(records []journal.ID) {
 	}
 }
 
-// reopen opens the journal, and takes in again what an earlier process left in it.
-func (a *Assembler) reopen(ctx context.Context, client storage.Client) error {
-	opened, recovery, err := journal.Open(ctx, client)
-	if err != nil {
-		return err
-	}
-	a.journal = opened
+// replay takes in again what an earlier process left in the journal. After an outage that is more than the budget lets
+// us read at once, so a run that makes room is diagnosed before the next record is read.
+func (a *Assembler) replay(recovery journal.Recovery) {
 	spans, corrupt := 0, recovery.Corrupt
 	for _, record := range recovery.Records {
 		v, err := visitOf(record)
@@ -104,6 +99,10 @@ func (a *Assembler) reopen(ctx context.Context, client storage.Client) error {
 		a.buffer.admitRecovered(deliver.Tenant(record.Tenant), v)
 		a.read(v)
 		a.buffer.commit([]*visit{v})
+		for a.buffer.hasJobs() {
+			j, _ := a.buffer.nextJob()
+			a.ship(j)
+		}
 		if v.hold {
 			spans += len(v.spans)
 		}
@@ -118,7 +117,6 @@ func (a *Assembler) reopen(ctx context.Context, client storage.Client) error {
 		a.Logger.Error("Skipped damaged journal records; their spans are lost", zap.Int("records", len(corrupt)))
 		a.unjournal(corrupt)
 	}
-	return nil
 }
 
 func visitOf(record journal.Record) (*visit, error) {

@@ -13,24 +13,29 @@ import (
 // work turns completed runs into shipments, until the buffer is closed and empty.
 func (a *Assembler) work() {
 	for j, ok := a.buffer.nextJob(); ok; j, ok = a.buffer.nextJob() {
-		a.recordCut(&j)
-		e := j.entry
-		shipment := &deliver.Shipment{Tenant: e.key.tenant, Parcels: j.held.parcels, Records: j.held.records}
-		began := time.Now()
-		if s := a.snapshot(e); s.run != nil {
-			a.survive(e.key.trace, func() { shipment.Verdict = a.decide(j, s) })
-			shipment.OnSpan, shipment.Parent = s.run.HasSpan, s.parent
-			a.Monitor.Diagnosed(time.Since(began))
-		}
-		more := a.buffer.endJob(j, e.reading.conclude(shipment.Verdict), shipment.Size(), shipment.SpanCount())
-		if shipment.Verdict != nil || len(shipment.Parcels) > 0 {
-			a.outbox.Put(shipment)
-		} else {
-			a.unjournal(shipment.Records)
-		}
-		if !more {
+		a.ship(j)
+		if !a.buffer.hasJobs() {
 			a.outbox.Flush()
 		}
+	}
+}
+
+// ship diagnoses a completed run, and puts its spans and verdict in the outbox.
+func (a *Assembler) ship(j job) {
+	a.recordCut(&j)
+	e := j.entry
+	shipment := &deliver.Shipment{Tenant: e.key.tenant, Parcels: j.held.parcels, Records: j.held.records}
+	began := time.Now()
+	if s := a.snapshot(e); s.run != nil {
+		a.survive(e.key.trace, func() { shipment.Verdict = a.decide(j, s) })
+		shipment.OnSpan, shipment.Parent = s.run.HasSpan, s.parent
+		a.Monitor.Diagnosed(time.Since(began))
+	}
+	a.buffer.endJob(j, e.reading.conclude(shipment.Verdict), shipment.Size(), shipment.SpanCount())
+	if shipment.Verdict != nil || len(shipment.Parcels) > 0 {
+		a.outbox.Put(shipment)
+	} else {
+		a.unjournal(shipment.Records)
 	}
 }
 
