@@ -58,3 +58,7 @@ func (c *Config) neverWaits() bool {
 	queue := c.QueueConfig.Get()
 	return queue != nil && !queue.BlockOnOverflow && !queue.WaitForResult
 }
+
+func (c *Config) retriesForEver() bool {
+	return c.RetryConfig.Enabled && c.RetryConfig.MaxElapsedTime == 0
+}

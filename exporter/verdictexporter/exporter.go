@@ -1,6 +1,7 @@
 package verdictexporter
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -16,8 +17,12 @@ import (
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-// recentVerdicts is how many verdicts are sure to be known again as repeats.
-const recentVerdicts = 25_000
+const (
+	// recentVerdicts is how many verdicts are sure to be known again as repeats.
+	recentVerdicts = 25_000
+	// exporterhelper keeps a stored queue's metadata in this client, under this key.
+	queueClient, queueKey = "traces", "qmv0"
+)
 
 // verdictExporter stands before the queue, and lets in only the verdicts that are wanted and new.
 // Repeats are common: when one exporter of a pipeline refuses a batch, all of them get it again.
@@ -26,9 +31,7 @@ type verdictExporter struct {
 	settings exporter.Settings
 	key      func(*record) string
 
-	// These are nil until Start.
-	queue exporter.Traces
-	out   *sender
+	out *sender // nil until Start
 
 	mu     sync.Mutex
 	queued recent.Set
@@ -52,14 +55,15 @@ func (*verdictExporter) Capabilities() consumer.Capabilities { return consumer.C
 func (e *verdictExporter) Start(ctx context.Context, host component.Host) error {
 	cfg := &e.config
 	if queue := cfg.QueueConfig.Get(); queue != nil && queue.StorageID == nil && !queue.WaitForResult {
-		queue.StorageID = extensions.DefaultStorage(host)
+		used := extensions.UsedStorage(ctx, host, component.KindExporter, e.settings.ID, queueClient, queueKey)
+		queue.StorageID = cmp.Or(used, extensions.DefaultStorage(host))
 	}
 	to, err := newDestination(cfg, e.settings)
 	if err != nil {
 		return err
 	}
-	e.out = &sender{to: to, logger: e.settings.Logger}
-	e.queue, err = exporterhelper.NewTraces(ctx, e.settings, cfg, e.out.push,
+	out := &sender{to: to, logger: e.settings.Logger}
+	out.queue, err = exporterhelper.NewTraces(ctx, e.settings, cfg, out.push,
 		exporterhelper.WithStart(to.start),
 		exporterhelper.WithShutdown(to.shutdown),
 		exporterhelper.WithQueue(cfg.QueueConfig),
@@ -70,10 +74,11 @@ func (e *verdictExporter) Start(ctx context.Context, host component.Host) error 
 	if err != nil {
 		return err
 	}
-	if cfg.neverWaits() {
-		e.out.line = &line{queue: e.queue, stuck: map[string]*stuckRequest{}}
+	if cfg.neverWaits() && cfg.retriesForEver() {
+		out.line = &line{stuck: map[string]*stuckRequest{}}
 	}
-	return e.queue.Start(ctx, host)
+	e.out = out
+	return out.queue.Start(ctx, host)
 }
 
 func (e *verdictExporter) ConsumeTraces(ctx context.Context, traces ptrace.Traces) error {
@@ -91,7 +96,10 @@ func (e *verdictExporter) ConsumeTraces(ctx context.Context, traces ptrace.Trace
 	if len(records) == 0 {
 		return nil
 	}
-	if err := e.queue.ConsumeTraces(ctx, tracesOf(records)); err != nil {
+	if err := e.out.enqueue(ctx, records); err != nil {
+		if e.out.line != nil {
+			e.out.line.noteSkipped()
+		}
 		if e.config.neverWaits() {
 			// The queue has logged and counted what it had no room for, and the verdicts stay on their spans.
 			// An error would have the pipeline's other exporters get those spans again, and in the end lose new ones.
@@ -114,9 +122,12 @@ func (e *verdictExporter) wasQueued(key uint64) bool {
 }
 
 func (e *verdictExporter) Shutdown(ctx context.Context) error {
-	if e.queue == nil {
+	if e.out == nil {
 		return nil
 	}
+	if queue := e.config.QueueConfig.Get(); queue != nil && queue.StorageID != nil {
+		e.out.linger(ctx)
+	}
 	e.out.stopping.Store(true)
-	return e.queue.Shutdown(ctx)
+	return e.out.queue.Shutdown(ctx)
 }

@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/component/componenttest"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -70,6 +72,28 @@ func TestQueueKeepsOnlyTheVerdictAndOutlastsARestart(t *testing.T) {
 	got := up.await(t, 1)[0]
 	assert.Equal(t, linesOf(t, failed(1)), got.body)
 	assert.Equal(t, down.seen()[0].header.Get("Idempotency-Key"), got.header.Get("Idempotency-Key"))
+}
+
+func TestQueueIsFoundAgainWhenAnotherStorageIsAdded(t *testing.T) {
+	down, up, first := serve(t, reply(http.StatusServiceUnavailable, "", "Retry-After", "600")), serve(t), &disk{}
+	e := startOn(t, first, toWebhook(down.URL))
+	e.export(failed(1))
+	e.awaitLog("Will retry")
+	e.stop()
+
+	startOn(t, hostWith{component.MustNewID("disk"): first, component.MustNewID("added"): &disk{}}, toWebhook(up.URL))
+	assert.Equal(t, linesOf(t, failed(1)), up.await(t, 1)[0].body)
+}
+
+// The processor decides all open runs at shutdown, and a Collector that is scaled away does not start again.
+func TestStoredQueueIsSentAtShutdown(t *testing.T) {
+	s := serve(t, func(http.ResponseWriter, *http.Request) { time.Sleep(50 * time.Millisecond) })
+	e := startOn(t, &disk{}, toWebhook(s.URL))
+	for _, v := range failedRuns(5) {
+		e.export(v)
+	}
+	e.stop()
+	assert.Equal(t, linesOf(t, failedRuns(5)...), bodiesOf(s.seen()))
 }
 
 func TestFullQueueDoesNotRefuseThePipelinesSpans(t *testing.T) {

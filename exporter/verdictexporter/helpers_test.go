@@ -183,6 +183,10 @@ func bodiesOf(requests []request) (bodies string) {
 	return bodies
 }
 
+type hostWith map[component.ID]component.Component
+
+func (h hostWith) GetExtensions() map[component.ID]component.Component { return h }
+
 // disk is a host whose one extension is a storage that outlasts the exporters started on it.
 type disk struct {
 	component.StartFunc

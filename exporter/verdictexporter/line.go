@@ -1,11 +1,9 @@
 package verdictexporter
 
 import (
-	"context"
 	"net/http"
 	"sync"
 
-	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/consumer/consumererror"
 )
 
@@ -15,27 +13,34 @@ const triesInLine = 10
 // line keeps one verdict from holding up the queue for good. A 403 or a 500 mostly means that the destination takes
 // nothing, but a firewall or a bug can also answer so to one verdict's text.
 type line struct {
-	queue consumer.Traces
-
-	mu        sync.Mutex
-	delivered int
-	stuck     map[string]*stuckRequest // by its first verdict
+	mu sync.Mutex
+	// others counts the requests that were delivered, and those that a full queue skipped.
+	others int
+	stuck  map[string]*stuckRequest // by its first verdict
 }
 
 type stuckRequest struct {
 	tries int
-	// deliveredBefore is the count of delivered requests when this one first failed.
-	deliveredBefore int
+	// othersBefore is the line's count when this request first failed.
+	othersBefore int
+}
+
+// noteSkipped is told when new verdicts found no room. A full queue has no back to go to, and giving up the request
+// at its head then costs no more than keeping it.
+func (l *line) noteSkipped() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.others++
 }
 
 // review takes the result of a request. One that keeps failing goes to the back of the queue, and if it still fails
-// after others got through, it is refused for good.
-func (l *line) review(ctx context.Context, request []record, err error) error {
+// after others got through or were skipped, it is refused for good.
+func (l *line) review(request []record, err error, requeue func() error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	status := answerOf(err).status
 	if err == nil {
-		l.delivered++
+		l.others++
 	}
 	if err == nil || consumererror.IsPermanent(err) {
 		if len(l.stuck) > 0 {
@@ -50,16 +55,16 @@ func (l *line) review(ctx context.Context, request []record, err error) error {
 	key := request[0].repeatKey()
 	s := l.stuck[key]
 	if s == nil {
-		s = &stuckRequest{deliveredBefore: l.delivered}
+		s = &stuckRequest{othersBefore: l.others}
 		l.stuck[key] = s
 	}
 	switch s.tries++; {
 	case s.tries%triesInLine != 0:
 		return err
-	case s.tries > triesInLine && l.delivered > s.deliveredBefore:
+	case s.tries > triesInLine && l.others > s.othersBefore:
 		delete(l.stuck, key)
 		return consumererror.NewPermanent(err)
-	case l.queue.ConsumeTraces(ctx, tracesOf(request)) != nil:
+	case requeue() != nil:
 		return err
 	}
 	return nil

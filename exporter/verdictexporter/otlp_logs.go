@@ -24,10 +24,11 @@ type otlpLogs struct{ *poster }
 
 func newOTLPLogs(p *poster) *otlpLogs {
 	p.endPathWith("/v1/logs")
-	// OTLP forbids a retry on any other status.
+	// OTLP allows a retry after no other server error, which may have stored some of the records. It allows none after
+	// a 401 or a 404 either, but those store nothing, and dropping would lose every verdict until someone notices.
 	p.retryable = func(status int) bool {
-		return status == http.StatusTooManyRequests || status == http.StatusBadGateway ||
-			status == http.StatusServiceUnavailable || status == http.StatusGatewayTimeout
+		return status < http.StatusInternalServerError && sparesContent(status) ||
+			status == http.StatusBadGateway || status == http.StatusServiceUnavailable || status == http.StatusGatewayTimeout
 	}
 	return &otlpLogs{p}
 }

@@ -34,12 +34,14 @@ func TestVerdictOutlastsAnExpiredTokenAndADeploy(t *testing.T) {
 	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusFound} {
 		replies = append(replies, reply(status, ""))
 	}
-	s := serve(t, replies...)
-	e := start(t, toWebhook(s.URL)+quickRetry)
-	e.export(failed(1))
-	assert.Equal(t, linesOf(t, failed(1)), s.await(t, len(replies)+1)[len(replies)].body)
-	assert.Contains(t, e.logged(), "Verdicts wait until that is mended")
-	assert.NotContains(t, e.logged(), "Dropping")
+	for to, want := range map[string]string{"webhook": linesOf(t, failed(1)), "otlp_logs": failed(1).Summary, "alertmanager": failed(1).Problem} {
+		s := serve(t, replies...)
+		e := start(t, to+": {endpoint: '"+s.URL+"'}"+quickRetry)
+		e.export(failed(1))
+		assert.Contains(t, s.await(t, len(replies)+1)[len(replies)].body, want, to)
+		assert.Contains(t, e.logged(), "Verdicts wait until that is mended", to)
+		assert.NotContains(t, e.logged(), "Dropping", to)
+	}
 }
 
 func TestOneForbiddenVerdictDoesNotHoldUpTheRest(t *testing.T) {
@@ -50,6 +52,26 @@ func TestOneForbiddenVerdictDoesNotHoldUpTheRest(t *testing.T) {
 	e.awaitLog("Dropping data")
 	stuck := strings.Repeat(linesOf(t, failed(1)), triesInLine)
 	assert.Equal(t, stuck+linesOf(t, failed(2))+stuck, bodiesOf(s.seen()))
+}
+
+func TestOneForbiddenVerdictDoesNotBlockAFullQueue(t *testing.T) {
+	s := serve(t, slices.Repeat([]http.HandlerFunc{reply(http.StatusForbidden, "")}, 1_000_000)...)
+	e := start(t, toWebhook(s.URL)+quickRetry+"\nsending_queue: {queue_size: 2}")
+	e.export(failedRuns(2)...)
+	require.Eventually(t, func() bool {
+		e.export(failed(3))
+		return strings.Contains(bodiesOf(s.seen()), linesOf(t, failed(2)))
+	}, patience, 5*time.Millisecond)
+}
+
+func TestRetriesThatAreSetToEndLeaveNothingBehind(t *testing.T) {
+	for _, retry := range []string{"{enabled: false}", "{initial_interval: 1ms, max_interval: 1ms, max_elapsed_time: 200ms}"} {
+		s := serve(t, slices.Repeat([]http.HandlerFunc{reply(http.StatusForbidden, "")}, 1000)...)
+		e := start(t, toWebhook(s.URL)+"\nretry_on_failure: "+retry)
+		e.export(failed(1))
+		e.awaitLog("Dropping data")
+		assert.Nil(t, e.Traces.(*verdictExporter).out.line, retry)
+	}
 }
 
 func TestNothingIsDroppedWhileAllIsForbidden(t *testing.T) {
