@@ -59,24 +59,28 @@ type Counts struct {
 // Run does the job. After an error or an interruption, the checkpoint holds how far it came.
 func (j *Job) Run(ctx context.Context) (Counts, error) {
 	j.seen, j.turns = map[pcommon.TraceID]*sighting{}, turns{sizes: map[run.TraceID]int{}}
-	start := j.From
+	start, oldestTurn := j.From, j.From
 	if j.Checkpoint != nil {
-		start = j.Checkpoint.Start()
-		if err := j.recall(ctx, j.Checkpoint.record.Turns, start); err != nil {
-			return j.counts, err
-		}
+		start, oldestTurn = j.Checkpoint.Start(), j.Checkpoint.record.Turns
 	}
+	past := newPager(j.Backend, j.PageSize, oldestTurn)
 	// The first pass gives verdicts soon. What it reads of the unsettled past is read once more when that has settled.
 	first, second := newPager(j.Backend, j.PageSize, start), newPager(j.Backend, j.PageSize, start)
 	if j.Follow == 0 {
-		err := j.sweep(ctx, first, second, j.To)
+		err := j.recall(ctx, past, start)
+		if err == nil {
+			err = j.sweep(ctx, first, second, j.To)
+		}
 		if err == nil && j.Checkpoint != nil {
 			err = j.Checkpoint.remove()
 		}
 		return j.counts, err
 	}
 	for {
-		err := j.sweep(ctx, first, second, j.Now().Add(-j.Follow))
+		err := j.recall(ctx, past, start)
+		if err == nil {
+			err = j.sweep(ctx, first, second, j.Now().Add(-j.Follow))
+		}
 		if err == nil {
 			err = j.sweep(ctx, second, second, earliest(first.at, j.Now().Add(-unsettled)))
 		}

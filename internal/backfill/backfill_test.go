@@ -350,3 +350,19 @@ func TestCutAttributesDoNotFailAHealthyRun(t *testing.T) {
 		}
 	}
 }
+
+func TestResumedFollowingWaitsForTheBackend(t *testing.T) {
+	r := newRig(t)
+	var err error
+	r.Checkpoint, err = OpenCheckpoint(filepath.Join(t.TempDir(), "state.json"), "job", r.From)
+	require.NoError(t, err)
+	require.NoError(t, r.Checkpoint.save(epoch, r.From))
+	r.Follow = time.Millisecond
+	r.answer("/api/search", http.StatusBadGateway, "")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r.OnTrouble = func(error) { r.tempo.Intercept(nil) }
+	r.OnProgress = func(time.Time, Counts) { cancel() }
+	_, err = r.try(ctx)
+	require.ErrorIs(t, err, context.Canceled)
+}

@@ -48,9 +48,10 @@ func (t *turns) since(resume time.Time) time.Time {
 	return from
 }
 
-// recall reads again the turns that an interrupted job had. They are users' text, so its checkpoint does not hold them.
-func (j *Job) recall(ctx context.Context, from, until time.Time) error {
-	for p := newPager(j.Backend, j.PageSize, from); p.at.Before(until); {
+// recall moves p to until, and reads again the turns that an interrupted job had. They are users' text, so its
+// checkpoint does not hold them.
+func (j *Job) recall(ctx context.Context, p *pager, until time.Time) error {
+	for p.at.Before(until) {
 		found, end, err := p.next(ctx, j.Service, until)
 		if err != nil {
 			return err

@@ -92,7 +92,7 @@ func (p *Pool) AddLogs(logs plog.Logs) {
 	}
 }
 
-// Continue names runs, oldest first, that are not in the pool but may be earlier turns of those that are.
+// Continue names runs that are not in the pool but may be earlier turns of those that are.
 func (p *Pool) Continue(before []*run.Run) { p.before = before }
 
 // Traces is the number of traces seen, with or without an agent.
@@ -106,29 +106,35 @@ func (p *Pool) Runs() []Result {
 	onAllCores(len(results), func(i int) { results[i] = Result{Run: p.traces[i].Run(), trace: p.traces[i], engine: p.engine} })
 	results = slices.DeleteFunc(results, func(r Result) bool { return r.Run == nil })
 
-	conversations := map[[2]string][]*Result{}
-	for i := range results {
-		if r := results[i].Run; r.Conversation != "" {
-			key := [2]string{r.Service, r.Conversation}
-			conversations[key] = append(conversations[key], &results[i])
-		}
-	}
-	before := map[[2]string][]*run.Run{}
-	for _, r := range p.before {
-		if key := [2]string{r.Service, r.Conversation}; conversations[key] != nil && p.byID[pcommon.TraceID(r.TraceID)] == nil {
-			before[key] = append(before[key], r)
-		}
-	}
-	for key, turns := range conversations {
-		slices.SortStableFunc(turns, func(a, b *Result) int { return a.Run.Start.Compare(b.Run.Start) })
-		earlier := before[key]
-		for _, turn := range turns {
-			earlier = append(earlier[max(0, len(earlier)-run.MaxEarlierTurns):], turn.Run)
-			turn.Run = turn.Run.Following(earlier)
-		}
-	}
+	p.followConversations(results)
 	p.followChains(results)
 	return results
+}
+
+func (p *Pool) followConversations(results []Result) {
+	conversations := map[[2]string][]*run.Run{}
+	for _, result := range results {
+		if r := result.Run; r.Conversation != "" {
+			key := [2]string{r.Service, r.Conversation}
+			conversations[key] = append(conversations[key], r)
+		}
+	}
+	for _, r := range p.before {
+		if key := [2]string{r.Service, r.Conversation}; conversations[key] != nil && p.byID[pcommon.TraceID(r.TraceID)] == nil {
+			conversations[key] = append(conversations[key], r)
+		}
+	}
+	byStart := func(a, b *run.Run) int { return a.Start.Compare(b.Start) }
+	for _, turns := range conversations {
+		slices.SortStableFunc(turns, byStart)
+	}
+	for i, result := range results {
+		if r := result.Run; r.Conversation != "" {
+			turns := conversations[[2]string{r.Service, r.Conversation}]
+			earlier, _ := slices.BinarySearchFunc(turns, r, byStart)
+			results[i].Run = r.Following(turns[max(0, earlier-run.MaxEarlierTurns):earlier])
+		}
+	}
 }
 
 // followChains joins the turns that name no conversation, but the response before them.
