@@ -44,7 +44,7 @@ func (m *Memory) Advise(f *exchange.Finished) (advice exchange.Advice) {
 		advice.Fixes = []verdict.Fix{*own.Fix}
 	}
 	advice.Avoid, advice.Muted = own.Avoid, known.MutedUntil.After(m.now())
-	if m.options.URL != "" && (isKnown || isTrouble(v.Outcome)) {
+	if m.options.URL != "" && (isKnown || entity.IsTrouble(v.Outcome)) {
 		advice.URL = m.options.URL + "/problems/" + v.Problem + "?agent=" + agent
 	}
 	return advice

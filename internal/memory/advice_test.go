@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/recommend"
 	"github.com/culprit/culprit/internal/verdict"
@@ -116,7 +117,7 @@ func (suite) AMuteLastsUntilItsDate(r *rig) {
 
 func (suite) ASlowRefreshDoesNotPassForFresh(r *rig) {
 	problem := r.see("trips", timingOut())
-	require.NoError(r, r.fleet.write(r.Context(), func(l *ledger) error {
+	require.NoError(r, r.fleet.write(r.Context(), func(l *ledger.Ledger) error {
 		l.MarkStale(problem, false)
 		slow, _ := l.Stale(problem)
 		require.True(r, l.MarkFresh(slow), "another Collector comes first")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/exchange"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -44,25 +45,19 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a enti
 	n.Key = exchange.Key(n.Key)
 	digest := entity.Fingerprint(problem, n.Agent, fmt.Sprintf("%#v", n.Report))
 	err = f.withProblem(ctx, func() error {
-		return f.write(ctx, func(l *ledger) error {
+		return f.write(ctx, func(l *ledger.Ledger) error {
 			if first, repeated := l.AttemptWithKey(n.Key); repeated {
 				if a = first; a.Digest != digest {
 					return entity.Errorf(entity.ErrConflict, "this idempotency key was used for another request, which made attempt %s", a.ID)
 				}
 				return nil
 			}
-			incident, err := l.incidentFor(problem, n.Agent)
+			agent, err := agentWith(l.Scope, problem, n.Agent)
 			if err != nil {
 				return err
 			}
-			a = entity.Attempt{
-				ID: newID(), Incident: incident.ID, Problem: problem, Agent: incident.Agent, Report: n.Report, At: l.now, Key: n.Key, Digest: digest,
-			}
-			if fix := entity.AdviceFor(l.Advice(problem), a.Agent).Fix; fix != nil {
-				a.Advised = fix.Name
-			}
-			l.PutAttempt(&a)
-			l.review(incident, a.ID, l.now)
+			a = entity.Attempt{Problem: problem, Agent: agent.ID, Report: n.Report, Key: n.Key, Digest: digest}
+			l.Record(&a)
 			created = true
 			return nil
 		})
@@ -74,29 +69,23 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a enti
 	return a, created, nil
 }
 
-func (l *ledger) incidentFor(problem, agentName string) (*entity.Incident, error) {
-	if _, err := findProblem(l.Scope, problem); err != nil {
-		return nil, err
+// agentWith finds the agent of an attempt. The name may be empty if only one has had the problem.
+func agentWith(s store.Scope, problem, name string) (entity.Agent, error) {
+	if _, err := findProblem(s, problem); err != nil {
+		return entity.Agent{}, err
 	}
-	if agentName == "" {
-		agents := l.AgentsWith(problem)
-		if len(agents) != 1 {
-			labels := labelsOf(l.Agents())
-			for i, id := range agents {
-				agents[i] = labels[id]
-			}
-			return nil, entity.Errorf(ErrWhichAgent, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
-		}
-		agentName = agents[0]
+	if name != "" {
+		return findAgent(s, name)
 	}
-	agent, err := findAgent(l.Scope, agentName)
-	if err != nil {
-		return nil, err
+	agents := s.AgentsWith(problem)
+	if len(agents) == 1 {
+		return findAgent(s, agents[0])
 	}
-	if incident := l.current(problem, agent.ID); incident != nil {
-		return incident, nil
+	labels := labelsOf(s.Agents())
+	for i, id := range agents {
+		agents[i] = labels[id]
 	}
-	return l.open(newID(), problem, agent.ID, l.now, entity.Reported), nil
+	return entity.Agent{}, entity.Errorf(ErrWhichAgent, "agent is required, since %d have had this problem: %.500s", len(agents), strings.Join(agents, ", "))
 }
 
 // Amendment corrects an attempt. A nil field stays as it is.
@@ -116,7 +105,7 @@ func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a entity
 	if err != nil {
 		return a, err
 	}
-	err = f.write(ctx, func(l *ledger) error {
+	err = f.write(ctx, func(l *ledger.Ledger) error {
 		before, err := findAttempt(l.Scope, id)
 		if err != nil {
 			return err
@@ -136,7 +125,7 @@ func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a entity
 		if err := c.report(&a.Report); err != nil {
 			return err
 		}
-		l.replaceAttempt(&before, &a)
+		l.Replace(&before, &a)
 		return nil
 	})
 	if err != nil {
@@ -149,15 +138,6 @@ func (f Fleet) Amend(ctx context.Context, id string, change Amendment) (a entity
 func set[T any](field, value *T) {
 	if value != nil {
 		*field = *value
-	}
-}
-
-func (l *ledger) replaceAttempt(before, after *entity.Attempt) {
-	l.PutAttempt(after)
-	if incident := l.incident(after.Incident); incident != nil && after.Outcome != before.Outcome {
-		l.review(incident, after.ID, l.now)
-	} else if after.Fix != before.Fix {
-		l.stale[after.Problem] = true
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 )
 
 // scale is a number of runs. There is a problem for every 400, with 4 incidents of 5 attempts each.
@@ -53,7 +54,7 @@ func (r *rig) fill(s scale, note func(what string, took time.Duration)) {
 	done, err := r.fleet.Import(r.Context(), rows)
 	note("import all attempts", time.Since(began))
 	require.NoError(r, err)
-	require.Equal(r, Imported{Incidents: s.problems() * incidentsEach, Attempts: len(rows)}, done)
+	require.Equal(r, ledger.Imported{Incidents: s.problems() * incidentsEach, Attempts: len(rows)}, done)
 
 	bad, good := r.finish("", timingOut()), r.finish("", healthy())
 	bad.Run, good.Run = nil, nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/culprit/culprit/internal/landscape/show"
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
@@ -28,16 +29,16 @@ func (f Fleet) Read(ctx context.Context, work func(store.Scope) error) error {
 	return f.m.db.Read(ctx, func(tx *store.Tx) error { return work(tx.Tenant(f.tenant)) })
 }
 
-func (f Fleet) write(ctx context.Context, work func(*ledger) error) error {
+func (f Fleet) write(ctx context.Context, work func(*ledger.Ledger) error) error {
 	if len(f.tenant) > maxTenantBytes {
 		return entity.Errorf(entity.ErrInvalid, "the tenant's name may have %d bytes", maxTenantBytes)
 	}
 	return f.m.db.Write(ctx, func(tx *store.Tx) error {
-		l := newLedger(tx.Tenant(f.tenant), f.m.now())
+		l := ledger.New(tx.Tenant(f.tenant), f.m.now())
 		if err := work(l); err != nil {
 			return err
 		}
-		l.close()
+		l.Close()
 		return nil
 	})
 }

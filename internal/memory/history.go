@@ -11,31 +11,16 @@ import (
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-// Imported counts what an import did.
-type Imported struct {
-	Incidents int `json:"incidents"`
-	Attempts  int `json:"attempts"`
-	// Known counts the rows that were stored already.
-	Known int `json:"known"`
-}
-
 // ownAttemptID matches the ids that Record and Import give.
 var ownAttemptID = regexp.MustCompile(`^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{16}-[0-9]{1,9})$`)
 
-// pastRow is a row that has been checked, with its ids.
-type pastRow struct {
-	entity.HistoryRow
-	problem           entity.Problem
-	agent             entity.Agent
-	incident, attempt string
-}
-
 // Import stores past incidents, all or none. A file that is imported again adds nothing.
-func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Imported, err error) {
+func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done ledger.Imported, err error) {
 	known, err := f.Agents(ctx)
 	if err != nil {
 		return done, err
@@ -44,7 +29,7 @@ func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Impor
 	if err != nil {
 		return done, err
 	}
-	past, repeats, names := make([]pastRow, len(rows)), map[string]int{}, newSpellings(known)
+	past, repeats, names := make([]ledger.PastRow, len(rows)), map[string]int{}, newSpellings(known)
 	for i, row := range rows {
 		if row.ProblemID == "" { // An export has its names right.
 			agent := names.resolve(entity.Agent{Service: row.Service, Name: row.Agent, Environment: row.Environment})
@@ -54,28 +39,28 @@ func (f Fleet) Import(ctx context.Context, rows []entity.HistoryRow) (done Impor
 			return done, entity.Errorf(entity.ErrInvalid, "line %d: %s", cmp.Or(row.Line, i+1), err)
 		}
 	}
-	slices.SortStableFunc(past, func(a, b pastRow) int { return a.Date.Compare(b.Date) })
-	err = f.write(ctx, func(l *ledger) error {
-		done = l.importRows(past)
+	slices.SortStableFunc(past, func(a, b ledger.PastRow) int { return a.Date.Compare(b.Date) })
+	err = f.write(ctx, func(l *ledger.Ledger) error {
+		done = l.Import(past)
 		return nil
 	})
 	if err != nil {
-		return Imported{}, err
+		return ledger.Imported{}, err
 	}
 	return done, nil
 }
 
 // row derives ids from the row's content, and from how often the same content came before it.
-func (c cleaner) row(row entity.HistoryRow, now time.Time, repeats map[string]int) (past pastRow, err error) {
+func (c cleaner) row(row entity.HistoryRow, now time.Time, repeats map[string]int) (past ledger.PastRow, err error) {
 	const clockSkew = 24 * time.Hour
 	if row.Date.After(now.Add(clockSkew)) {
 		return past, fmt.Errorf("the date %s lies in the future", row.Date.Format(time.DateOnly))
 	}
-	if past.problem, err = c.describe(row.Description, row.Category); err != nil {
+	if past.Problem, err = c.describe(row.Description, row.Category); err != nil {
 		return past, err
 	}
 	if row.ProblemID != "" {
-		if past.problem.ID, err = hexID("problem_id", row.ProblemID, spanDigits); err != nil {
+		if past.Problem.ID, err = hexID("problem_id", row.ProblemID, spanDigits); err != nil {
 			return past, err
 		}
 	}
@@ -88,14 +73,14 @@ func (c cleaner) row(row entity.HistoryRow, now time.Time, repeats map[string]in
 	); err != nil {
 		return past, err
 	}
-	past.problem.Wording = cmp.Or(row.Wording, past.problem.Wording)
-	past.agent = entity.NewAgent(row.Service, row.Agent, row.Environment)
-	past.incident = entity.Fingerprint(past.problem.ID, past.agent.ID, cmp.Or(entity.FixKey(row.Incident), row.Date.Format(time.DateOnly)))
-	content := entity.Fingerprint(past.incident, entity.FixKey(row.Fix), row.Date.Format(time.RFC3339))
+	past.Problem.Wording = cmp.Or(row.Wording, past.Problem.Wording)
+	past.Owner = entity.NewAgent(row.Service, row.Agent, row.Environment)
+	past.IncidentID = entity.Fingerprint(past.Problem.ID, past.Owner.ID, cmp.Or(entity.FixKey(row.Incident), row.Date.Format(time.DateOnly)))
+	content := entity.Fingerprint(past.IncidentID, entity.FixKey(row.Fix), row.Date.Format(time.RFC3339))
 	repeats[content]++
-	past.attempt = cmp.Or(row.ID, content+"-"+strconv.Itoa(repeats[content]))
-	if !ownAttemptID.MatchString(past.attempt) { // It may be any text, and masking could make two ids one.
-		past.attempt = entity.Fingerprint(row.ID) + "-0"
+	past.AttemptID = cmp.Or(row.ID, content+"-"+strconv.Itoa(repeats[content]))
+	if !ownAttemptID.MatchString(past.AttemptID) { // It may be any text, and masking could make two ids one.
+		past.AttemptID = entity.Fingerprint(row.ID) + "-0"
 	}
 	if row.Date.IsZero() || row.Date.After(now) {
 		row.Date = now
@@ -105,56 +90,6 @@ func (c cleaner) row(row entity.HistoryRow, now time.Time, repeats map[string]in
 	}
 	past.HistoryRow = row
 	return past, nil
-}
-
-// importRows takes rows in the order of their dates.
-func (l *ledger) importRows(rows []pastRow) (done Imported) {
-	var attempts, incidents []string
-	for _, row := range rows {
-		attempts, incidents = append(attempts, row.attempt), append(incidents, row.Incident, row.incident)
-	}
-	known, stored := map[string]bool{}, l.IncidentsByID(slices.Compact(slices.Sorted(slices.Values(incidents))))
-	for _, id := range l.KnownAttempts(attempts) {
-		known[id] = true
-	}
-	for i := range stored {
-		l.incidents[stored[i].ID] = &stored[i]
-	}
-	decisive := map[*entity.Incident]*entity.Attempt{}
-	for _, row := range rows {
-		// An export names its incidents by their ids, which count only for the same problem on the same agent.
-		incident := l.incidents[row.Incident]
-		if incident == nil || incident.Problem != row.problem.ID || incident.Agent != row.agent.ID {
-			incident = l.incidents[row.incident]
-		}
-		if known[row.attempt] || incident != nil && row.Fix == "" {
-			done.Known++
-			continue
-		}
-		l.addAgent(row.agent)
-		p := l.problem(row.problem, row.Date)
-		if incident == nil {
-			incident = l.open(row.incident, p.ID, row.agent.ID, row.Date, row.Source)
-			done.Incidents++
-		}
-		if sight(p, incident, row.Date); row.Fix == "" {
-			continue
-		}
-		a := &entity.Attempt{
-			ID: row.attempt, Incident: incident.ID, Problem: p.ID, Agent: row.agent.ID, Report: row.Report, At: row.Date.Truncate(time.Millisecond),
-			Observed: row.Observed && row.Outcome != entity.Unknown,
-		}
-		l.PutAttempt(a)
-		known[a.ID] = true
-		done.Attempts++
-		if last := decisive[incident]; last == nil || last.Outcome == entity.Unknown || decides(a, last) {
-			decisive[incident] = a
-		}
-	}
-	for incident, a := range decisive {
-		l.review(incident, a.ID, a.At)
-	}
-	return done
 }
 
 // Export lists every attempt with its incident, and every incident that has none, as Import takes them.

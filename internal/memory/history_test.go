@@ -10,6 +10,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/historyfile"
+	"github.com/culprit/culprit/internal/memory/ledger"
 )
 
 func (r *rig) exampleHistory() []entity.HistoryRow {
@@ -28,7 +29,7 @@ func (suite) AnImportIsAllOrNothingAndOnlyOnce(r *rig) {
 	require.ErrorContains(r, err, "line 7: description is required")
 	assert.Empty(r, r.problems())
 
-	for _, want := range []Imported{{Incidents: 3, Attempts: 5}, {Known: 5}} {
+	for _, want := range []ledger.Imported{{Incidents: 3, Attempts: 5}, {Known: 5}} {
 		done, err := r.fleet.Import(r.Context(), rows)
 		require.NoError(r, err)
 		assert.Equal(r, want, done)
@@ -53,10 +54,10 @@ func (suite) AnExportImportsToTheSameAdvice(r *rig) {
 
 		done, err := r.fleet.Import(r.Context(), rows)
 		require.NoError(r, err)
-		assert.Equal(r, Imported{Known: 4}, done)
+		assert.Equal(r, ledger.Imported{Known: 4}, done)
 		done, err = r.Fleet(name).Import(r.Context(), rows)
 		require.NoError(r, err)
-		assert.Equal(r, Imported{Incidents: 2, Attempts: 3}, done)
+		assert.Equal(r, ledger.Imported{Incidents: 2, Attempts: 3}, done)
 		analysis, err := r.Fleet(name).Recommend(r.Context(), problem, "trips")
 		require.NoError(r, err)
 		assert.Equal(r, r.recommend(problem, "trips").Checks, analysis.Checks)

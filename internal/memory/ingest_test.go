@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 	"github.com/culprit/culprit/internal/web"
@@ -67,7 +68,7 @@ func (suite) AWholeRunReplacesAPartialOneAfterARestart(r *rig) {
 
 func (suite) AnIncidentKeepsAFewMaskedExamples(r *rig) {
 	var problem string
-	for range maxExamples + 2 {
+	for range ledger.MaxExamples + 2 {
 		problem = r.see("trips", failing("login", "rejected key sk-proj-Zx81kQ0vLm29TTa7Bc55WwE1"))
 	}
 	r.wait(2 * time.Hour)
@@ -75,7 +76,7 @@ func (suite) AnIncidentKeepsAFewMaskedExamples(r *rig) {
 	r.store(latest)
 
 	detail := r.problem(problem)
-	require.Len(r, detail.Examples, maxExamples)
+	require.Len(r, detail.Examples, ledger.MaxExamples)
 	assert.Equal(r, latest.Verdict, detail.Examples[0].Verdict)
 	var view web.RunView
 	require.NoError(r, json.Unmarshal(detail.Examples[0].View, &view))
@@ -113,7 +114,7 @@ func (suite) AProblemThatReturnsReopensOrFollows(r *rig) {
 	assert.Zero(r, first.ResolvedAt)
 	assert.Equal(r, 1, first.Reopened)
 
-	r.wait(episodeGap + day)
+	r.wait(ledger.EpisodeGap + day)
 	r.see("trips", timingOut())
 	incidents := r.problem(problem).Incidents
 	require.Len(r, incidents, 2)

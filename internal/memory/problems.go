@@ -10,6 +10,7 @@ import (
 
 	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/recall"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
@@ -65,7 +66,7 @@ func (f Fleet) Problems(ctx context.Context, filter ProblemFilter) (list Problem
 func (f Fleet) ExampleTraces(ctx context.Context, problems []string, agent string) (traceIDs map[string][]string, err error) {
 	err = f.Read(ctx, func(s store.Scope) error {
 		agent, err := optionalAgent(s, agent)
-		traceIDs = s.ExampleTraces(problems, agent, maxExamples)
+		traceIDs = s.ExampleTraces(problems, agent, ledger.MaxExamples)
 		return err
 	})
 	return traceIDs, err
@@ -87,7 +88,7 @@ func (f Fleet) Problem(ctx context.Context, id, agent string) (detail ProblemDet
 			return err
 		}
 		agent, err := optionalAgent(s, agent)
-		detail.Agents, detail.Incidents, detail.Examples = s.AgentsWith(id), s.IncidentsOf(id, MaxPage), s.Examples(id, agent, maxExamples)
+		detail.Agents, detail.Incidents, detail.Examples = s.AgentsWith(id), s.IncidentsOf(id, MaxPage), s.Examples(id, agent, ledger.MaxExamples)
 		detail.Replays = s.Replays(id, MaxPage)
 		return err
 	})
@@ -121,7 +122,7 @@ func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p entity.P
 		return p, entity.Errorf(entity.ErrInvalid, "until must lie in the future, and %s does not", until.Format(time.RFC3339))
 	}
 	err = f.withProblem(ctx, func() error {
-		return f.write(ctx, func(l *ledger) (err error) {
+		return f.write(ctx, func(l *ledger.Ledger) (err error) {
 			if p, err = findProblem(l.Scope, id); err != nil {
 				return err
 			}
@@ -175,22 +176,18 @@ func (f Fleet) Report(ctx context.Context, described entity.Problem, typed strin
 	if err != nil {
 		return p, err
 	}
-	err = f.write(ctx, func(l *ledger) error {
+	err = f.write(ctx, func(l *ledger.Ledger) error {
 		agent, err := findAgent(l.Scope, cmp.Or(typed, entity.Agent{}.Label()))
 		if errors.Is(err, entity.ErrNotFound) {
 			agent, err = findAgent(l.Scope, agentName)
 		}
 		if errors.Is(err, entity.ErrNotFound) {
 			agent, err = entity.NewAgent(agentName, "", ""), nil
-			l.addAgent(agent)
 		}
 		if err != nil {
 			return err
 		}
-		stored := l.problem(described, l.now)
-		incident := l.episode(stored.ID, agent.ID, l.now, entity.Reported)
-		sight(stored, incident, l.now)
-		p = *stored
+		p = l.Report(described, agent)
 		p.Agents = slices.Insert(slices.DeleteFunc(l.AgentsWith(p.ID), func(id string) bool { return id == agent.ID }), 0, agent.ID)
 		return nil
 	})

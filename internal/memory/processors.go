@@ -131,7 +131,7 @@ func (f Fleet) revise(r *entity.Run, agent entity.Agent, previous verdict.Outcom
 	v := verdict.New()
 	v.TraceID, v.SpanID, v.Time, v.Service, v.Agent = r.TraceID, d.SpanID, r.Time, agent.Service, agent.Name
 	v.Revision, v.PreviousOutcome, v.Outcome, v.Summary = r.Revision, previous, r.Outcome, "a person reported that the run went well"
-	if isTrouble(r.Outcome) {
+	if entity.IsTrouble(r.Outcome) {
 		v.Problem, v.Category, v.Fault, v.Confidence, v.Summary, v.Suspects = d.Problem, d.Category, d.Fault, d.Confidence, d.Summary, d.Suspects
 	}
 	f.m.Advise(&exchange.Finished{Tenant: f.tenant, Verdict: v, Environment: agent.Environment}).AddTo(&v)

@@ -5,19 +5,15 @@ import (
 	"sync"
 
 	"github.com/culprit/culprit/internal/memory/entity"
-	"github.com/culprit/culprit/internal/memory/store"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/verdict"
 )
 
 const maxQueuedBytes = 64 << 20
 
-// queued is what is to be stored of a run. All its text is masked. Example and keys may be nil.
 type queued struct {
-	tenant  string
-	agent   entity.Agent
-	run     entity.Run
-	example *entity.Example
-	keys    *store.RunKeys
+	tenant string
+	ledger.Arrival
 }
 
 // queue holds finished runs until they are in the database.
@@ -32,8 +28,8 @@ func (q *queue) push(r queued) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.bytes+r.size() > maxQueuedBytes/2 {
-		if r.example, r.keys = nil, nil; !isTrouble(r.run.Outcome) {
-			r.run.Diagnosis = nil
+		if r.Example, r.Keys = nil, nil; !entity.IsTrouble(r.Run.Outcome) {
+			r.Run.Diagnosis = nil
 		}
 	}
 	if q.bytes+r.size() > maxQueuedBytes {
@@ -70,20 +66,20 @@ func (q *queue) length() int {
 func (r *queued) size() int {
 	const bare, perRecord, perItem = 512, 512, 160
 	size := bare + len(r.tenant)
-	if d := r.run.Diagnosis; d != nil {
+	if d := r.Run.Diagnosis; d != nil {
 		size += perRecord
 		for _, suspect := range d.Suspects {
 			size += perItem + verdict.MaxEvidenceBytes/2*len(suspect.Evidence)
 		}
 	}
-	if r.example != nil {
-		size += 4*perRecord + len(r.example.View)
-		for _, claim := range r.example.Verdict.Claims {
+	if r.Example != nil {
+		size += 4*perRecord + len(r.Example.View)
+		for _, claim := range r.Example.Verdict.Claims {
 			size += perItem + len(claim.Text) + len(claim.Source)
 		}
 	}
-	if r.keys != nil {
-		size += perRecord + len(r.keys.Record)
+	if r.Keys != nil {
+		size += perRecord + len(r.Keys.Record)
 	}
 	return size
 }

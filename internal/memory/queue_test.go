@@ -30,9 +30,9 @@ func TestAFullQueueLetsGoOfExamplesAndThenOfRuns(t *testing.T) {
 	queued := r.queue.peek(sent)
 	assert.Len(t, queued, sent-7)
 	assert.Greater(t, sent, 20_000)
-	assert.NotEmpty(t, queued[0].example.View)
-	assert.Nil(t, queued[len(queued)-1].example)
-	assert.NotNil(t, queued[len(queued)-1].run.Diagnosis, "it still counts towards its problem")
+	assert.NotEmpty(t, queued[0].Example.View)
+	assert.Nil(t, queued[len(queued)-1].Example)
+	assert.NotNil(t, queued[len(queued)-1].Run.Diagnosis, "it still counts towards its problem")
 
 	r.queue.pop(len(queued))
 	assert.Zero(t, r.queue.bytes)
@@ -48,5 +48,5 @@ func TestTheQueueKeepsNoRunAlive(t *testing.T) {
 	runtime.GC()
 	assert.Nil(t, unmasked.Value())
 	assert.Nil(t, step.Value())
-	assert.NotNil(t, r.queue.peek(1)[0].keys)
+	assert.NotNil(t, r.queue.peek(1)[0].Keys)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/exchange"
-	"github.com/culprit/culprit/internal/verdict"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/web"
 )
 
@@ -24,21 +24,21 @@ func (m *Memory) Remember(f exchange.Finished) { m.remember(&f, "") }
 // remember never waits: a full queue drops the run, and counts it.
 func (m *Memory) remember(f *exchange.Finished, processor string) {
 	now, v := m.now(), &f.Verdict
-	r := queued{tenant: f.Tenant, agent: agentOf(f), run: entity.Run{
+	r := queued{tenant: f.Tenant, Arrival: ledger.Arrival{Agent: agentOf(f), Run: entity.Run{
 		TraceID: v.TraceID, Revision: v.Revision, Partial: v.Partial, Version: f.Version, Time: v.Time,
 		Outcome: v.Outcome, Conversation: f.Conversation, Received: now, Diagnosis: diagnosisOf(f, processor),
-	}}
-	if r.run.Agent = r.agent.ID; v.Time.After(now) || v.Time.Unix() <= 0 {
-		r.run.Time = now
+	}}}
+	if r.Run.Agent = r.Agent.ID; v.Time.After(now) || v.Time.Unix() <= 0 {
+		r.Run.Time = now
 	}
-	if isTrouble(v.Outcome) {
-		r.example = &entity.Example{Verdict: *v}
+	if entity.IsTrouble(v.Outcome) {
+		r.Example = &entity.Example{Verdict: *v}
 	}
-	if f.Run != nil && r.example != nil && m.views.allow(&r) {
-		m.survive("view", v.TraceID, func() { r.example.View, _ = json.Marshal(web.NewRunView(f.Run, *v)) }) // The type cannot fail.
+	if f.Run != nil && r.Example != nil && m.views.allow(&r) {
+		m.survive("view", v.TraceID, func() { r.Example.View, _ = json.Marshal(web.NewRunView(f.Run, *v)) }) // The type cannot fail.
 	}
 	if f.Run != nil && !v.Partial {
-		m.survive("landscapes", v.TraceID, func() { r.keys = m.atlas.Keys(f.Run, now) })
+		m.survive("landscapes", v.TraceID, func() { r.Keys = m.atlas.Keys(f.Run, now) })
 	}
 	if len(f.Tenant) > maxTenantBytes || !m.queue.push(r) {
 		m.options.Monitor.Dropped(1)
@@ -58,7 +58,7 @@ func (m *Memory) survive(job, traceID string, work func()) {
 
 func diagnosisOf(f *exchange.Finished, processor string) *entity.Diagnosis {
 	blaming, wording := &f.Verdict, f.Wording
-	if !isTrouble(blaming.Outcome) {
+	if !entity.IsTrouble(blaming.Outcome) {
 		blaming, wording = f.IfFailed, f.IfFailedWording
 	}
 	if blaming == nil || blaming.Problem == "" {
@@ -72,11 +72,6 @@ func diagnosisOf(f *exchange.Finished, processor string) *entity.Diagnosis {
 
 func agentOf(f *exchange.Finished) entity.Agent {
 	return entity.NewAgent(f.Verdict.Service, f.Verdict.Agent, f.Environment)
-}
-
-// isTrouble leaves out recovered runs, since a fix such as a retry turns failed runs into those.
-func isTrouble(outcome verdict.Outcome) bool {
-	return outcome == verdict.OutcomeFailed || outcome == verdict.OutcomeSuspect
 }
 
 // viewRation chooses the runs whose steps are described: those that are likely to be kept as examples, and one a second
@@ -97,15 +92,15 @@ func (v *viewRation) allow(r *queued) bool {
 	const mostEpisodes = 4096
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	episode := [3]string{r.tenant, r.agent.ID, r.example.Verdict.Problem}
+	episode := [3]string{r.tenant, r.Agent.ID, r.Example.Verdict.Problem}
 	// A revision replaces its run's example.
-	others := slices.DeleteFunc(slices.Clone(v.latest[episode]), func(k entity.Kept) bool { return k.TraceID == r.run.TraceID })
-	if !hasRoom(others, r.run.Time) || !v.limiter.AllowN(r.run.Received, 1) {
+	others := slices.DeleteFunc(slices.Clone(v.latest[episode]), func(k entity.Kept) bool { return k.TraceID == r.Run.TraceID })
+	if !ledger.HasRoom(others, r.Run.Time) || !v.limiter.AllowN(r.Run.Received, 1) {
 		return false
 	}
 	if len(v.latest) >= mostEpisodes {
 		clear(v.latest)
 	}
-	v.latest[episode] = append(others[max(0, len(others)-maxExamples+1):], entity.Kept{TraceID: r.run.TraceID, Time: r.run.Time})
+	v.latest[episode] = append(others[max(0, len(others)-ledger.MaxExamples+1):], entity.Kept{TraceID: r.Run.TraceID, Time: r.Run.Time})
 	return true
 }

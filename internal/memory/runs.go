@@ -8,6 +8,7 @@ import (
 
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/exchange"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/store"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -33,7 +34,7 @@ func (f Fleet) Run(ctx context.Context, traceID string) (detail RunDetail, err e
 			if detail.Run, err = findRun(s, traceID); err != nil {
 				return err
 			}
-			if detail.Suspects = []verdict.Suspect{}; !isTrouble(detail.Outcome) {
+			if detail.Suspects = []verdict.Suspect{}; !entity.IsTrouble(detail.Outcome) {
 				detail.Diagnosis = nil
 			}
 			if example, found := s.Example(traceID); found {
@@ -78,7 +79,7 @@ func (f Fleet) Correct(ctx context.Context, c entity.Correction) (RunDetail, err
 	var agent entity.Agent
 	var previous verdict.Outcome
 	err = f.withProblem(ctx, func() error {
-		return f.write(ctx, func(l *ledger) (err error) {
+		return f.write(ctx, func(l *ledger.Ledger) (err error) {
 			if r, err = findRun(l.Scope, c.TraceID); err != nil {
 				return err
 			}
@@ -88,10 +89,10 @@ func (f Fleet) Correct(ctx context.Context, c entity.Correction) (RunDetail, err
 					c.Causes = earlier.Causes
 				}
 			}
-			c.At, c.Conversation = l.now, r.Conversation
+			c.At, c.Conversation = l.Now(), r.Conversation
 			l.PutCorrection(&c)
 			previous = r.Outcome
-			l.recount(&r, c.Failed)
+			l.Recount(&r, c.Failed)
 			agent, _ = l.Agent(r.Agent)
 			return nil
 		})
@@ -104,26 +105,6 @@ func (f Fleet) Correct(ctx context.Context, c entity.Correction) (RunDetail, err
 		f.revise(&r, agent, previous)
 	}
 	return f.Run(ctx, c.TraceID)
-}
-
-func (l *ledger) recount(r *entity.Run, failed bool) {
-	previous := r.Outcome
-	switch r.Corrected = true; {
-	case failed && r.Incident != "":
-		l.counts[cellOf(r)]--
-		r.Outcome = verdict.OutcomeFailed
-		l.counts[cellOf(r)]++
-	case failed || r.Outcome != verdict.OutcomeRecovered:
-		l.uncount(r)
-		if r.Outcome = verdict.OutcomeOK; failed {
-			r.Outcome = verdict.OutcomeFailed
-		}
-		l.count(r)
-	}
-	if r.Outcome != previous {
-		r.Revision++
-	}
-	l.PutRun(r)
 }
 
 func (clean cleaner) correction(c *entity.Correction) (err error) {
@@ -154,15 +135,7 @@ func (f Fleet) EraseTrace(ctx context.Context, traceID string) (records int, err
 	if traceID, err = hexID("the trace id", traceID, traceDigits); err != nil {
 		return 0, err
 	}
-	return f.erase(ctx, func(l *ledger) int {
-		r, found := l.Run(traceID)
-		records := l.EraseTrace(traceID, l.now)
-		if found {
-			l.uncount(&r)
-			l.ForgetQuotes(r.Conversation)
-		}
-		return records
-	})
+	return f.erase(ctx, func(l *ledger.Ledger) int { return l.EraseTrace(traceID) })
 }
 
 // EraseConversation is EraseTrace for every turn of a conversation.
@@ -170,22 +143,14 @@ func (f Fleet) EraseConversation(ctx context.Context, id string) (records int, e
 	if id == "" {
 		return 0, entity.Errorf(entity.ErrInvalid, "the conversation's id is required")
 	}
-	return f.erase(ctx, func(l *ledger) int {
-		key := exchange.Key(id)
-		runs := l.RunsIn(key)
-		records := l.EraseConversation(key, l.now)
-		for i := range runs {
-			l.uncount(&runs[i])
-		}
-		return records
-	})
+	return f.erase(ctx, func(l *ledger.Ledger) int { return l.EraseConversation(exchange.Key(id)) })
 }
 
-func (f Fleet) erase(ctx context.Context, work func(*ledger) int) (records int, err error) {
+func (f Fleet) erase(ctx context.Context, work func(*ledger.Ledger) int) (records int, err error) {
 	if err := f.m.Flush(ctx); err != nil {
 		return 0, err
 	}
-	if err := f.write(ctx, func(l *ledger) error { records = work(l); return nil }); err != nil {
+	if err := f.write(ctx, func(l *ledger.Ledger) error { records = work(l); return nil }); err != nil {
 		return 0, err
 	}
 	return records, f.m.db.Scrub(ctx)

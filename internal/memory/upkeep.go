@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/culprit/culprit/internal/memory/entity"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/settle"
 	"github.com/culprit/culprit/internal/memory/store"
 )
@@ -34,11 +35,11 @@ func (m *Memory) Settle(ctx context.Context) error {
 	return m.db.Write(ctx, func(tx *store.Tx) error {
 		for _, ref := range changed {
 			// It is observed again, since a person may have spoken meanwhile.
-			l := newLedger(tx.Tenant(ref.Tenant), m.now())
+			l := ledger.New(tx.Tenant(ref.Tenant), m.now())
 			before, _ := l.Attempt(ref.ID)
 			if after, isNews := observe(l.Scope, ref.ID); isNews {
-				l.replaceAttempt(&before, &after)
-				l.close()
+				l.Replace(&before, &after)
+				l.Close()
 			}
 		}
 		return nil
@@ -52,7 +53,7 @@ func observe(scope store.Scope, id string) (a entity.Attempt, isNews bool) {
 	}
 	incident, _ := scope.Incident(a.Incident)
 	var releases []settle.Release
-	for _, t := range scope.Traffic(a.Agent, a.Problem, later(incident.FirstSeen, earlier(a.At, incident.LastSeen).Add(-baseline))) {
+	for _, t := range scope.Traffic(a.Agent, a.Problem, entity.Later(incident.FirstSeen, entity.Earlier(a.At, incident.LastSeen).Add(-baseline))) {
 		releases = append(releases, settle.Release{Version: t.Version, Rate: settle.Rate{Runs: t.Runs, Failing: t.Failing}})
 	}
 	outcome, grounds := settle.Decide(releases, a.Version, scope.AttemptedVersions(a.Problem, a.Agent))

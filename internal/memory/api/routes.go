@@ -10,6 +10,7 @@ import (
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/historyfile"
+	"github.com/culprit/culprit/internal/memory/ledger"
 )
 
 //go:embed openapi.yaml
@@ -243,7 +244,7 @@ func importHistory(r *http.Request) (any, error) {
 	}
 	done, err := FleetOf(r).Import(r.Context(), rows)
 	return struct {
-		memory.Imported
+		ledger.Imported
 		Unused []string `json:"unused_columns,omitempty"`
 	}{done, unused}, err
 }

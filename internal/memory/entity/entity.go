@@ -211,3 +211,8 @@ func AdviceFor(byAgent map[string]Advice, agent string) Advice {
 	}
 	return byAgent[AnyAgent]
 }
+
+// IsTrouble leaves out recovered runs, since a fix such as a retry turns failed runs into those.
+func IsTrouble(outcome verdict.Outcome) bool {
+	return outcome == verdict.OutcomeFailed || outcome == verdict.OutcomeSuspect
+}
