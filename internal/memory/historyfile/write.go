@@ -14,9 +14,11 @@ import (
 func WriteLines[T any](w io.Writer, values []T) error {
 	buffered := bufio.NewWriter(w)
 	for _, value := range values {
-		if err := display.WriteJSON(buffered, value); err != nil {
+		line, err := display.JSON(value) // Unlike WriteJSON it escapes HTML, and these lines are served too.
+		if err != nil {
 			return err
 		}
+		_, _ = buffered.Write(append(line, '\n')) // Flush has the error.
 	}
 	return buffered.Flush()
 }
