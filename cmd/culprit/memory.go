@@ -21,6 +21,8 @@ import (
 type memorySettings struct {
 	database string
 	tenant   []string
+	// processor has the mask patterns that the database does not hold.
+	processor settings
 }
 
 func (s *memorySettings) addFlags(cmd *cobra.Command) {
@@ -86,7 +88,11 @@ func (s *memorySettings) open(ctx context.Context, mayCreate bool, options memor
 }
 
 func (s *memorySettings) use(cmd *cobra.Command, mayCreate bool, work func(context.Context, memory.Fleet) error) error {
-	return s.open(cmd.Context(), mayCreate, memory.Options{}, func(m *memory.Memory, tenant string) error {
+	config, err := s.processor.config(cmd.Context())
+	if err != nil {
+		return err
+	}
+	return s.open(cmd.Context(), mayCreate, memory.Options{Settings: *config}, func(m *memory.Memory, tenant string) error {
 		return work(cmd.Context(), m.Fleet(tenant))
 	})
 }
@@ -100,6 +106,10 @@ func newMemoryCommand() *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	s.addFlags(cmd)
-	cmd.AddCommand(s.listCommand(), s.recommendCommand(), s.recordCommand(), s.importCommand(), s.exportCommand(), s.generateCommand(), s.serveCommand())
+	writers := []*cobra.Command{s.recordCommand(), s.importCommand()}
+	for _, writer := range writers {
+		s.processor.addFlags(writer)
+	}
+	cmd.AddCommand(append(writers, s.listCommand(), s.recommendCommand(), s.exportCommand(), s.generateCommand(), s.serveCommand())...)
 	return cmd
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/diagnose"
+	"github.com/culprit/culprit/internal/engine"
 	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/exchange"
 	"github.com/culprit/culprit/internal/story"
@@ -89,4 +91,19 @@ func TestTheCommandKnowsTheProcessorsTenantsAndTellsProblemsApart(t *testing.T) 
 		r := culprit(t, "", append([]string{"memory", "list", "--database", database}, strings.Fields(flags)...)...)
 		assert.Contains(t, r.stdout+r.stderr, want, flags)
 	}
+}
+
+func TestAMaskThatIsNotStoredComesFromTheConfiguration(t *testing.T) {
+	database := filepath.Join(t.TempDir(), "culprit.db")
+	m, err := memory.Open(t.Context(), memory.Options{Database: database})
+	require.NoError(t, err)
+	m.Join(exchange.Processor{ID: "root_cause", Settings: engine.Config{Mask: []string{"hunter2"}}})
+	require.NoError(t, m.Close(t.Context()))
+
+	record := []string{"memory", "--database", database, "record", "hunter2 is refused", "--agent", "shop", "--fix", "replace hunter2", "--format", "json"}
+	assert.Contains(t, culprit(t, "", record...).stderr, "with --config")
+	assert.Contains(t, culprit(t, "", append(record, "--config", tempFile(t, "config.yaml", "mask: [hunter2]"))...).stdout, "replace [masked]")
+	stored, err := os.ReadFile(database)
+	require.NoError(t, err)
+	assert.NotContains(t, string(stored), "hunter2")
 }

@@ -50,12 +50,11 @@ type cleaner struct{ masker secret.Masker }
 // colours matches what comes along with text that is copied from a log.
 var colours = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
 
-func (f Fleet) cleaner(ctx context.Context) (c cleaner, err error) {
+// cleaner is of use even with errLacksMask, for text that is only looked up.
+func (f Fleet) cleaner(ctx context.Context) (cleaner, error) {
 	patterns, err := f.m.masks(ctx)
-	if err == nil {
-		c.masker.Patterns, err = secret.Compile(patterns)
-	}
-	return c, err
+	compiled, invalid := secret.Compile(patterns)
+	return cleaner{secret.Masker{Patterns: compiled}}, cmp.Or(invalid, err)
 }
 
 func (c cleaner) text(field string, text *string, limit int) error {

@@ -142,7 +142,7 @@ func (f Fleet) Mute(ctx context.Context, id string, until time.Time) (p entity.P
 // give the same problem. The category is optional.
 func (f Fleet) Describe(ctx context.Context, description, category string) (entity.Problem, error) {
 	c, err := f.cleaner(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, errLacksMask) {
 		return entity.Problem{}, err
 	}
 	return c.describe(description, category)

@@ -60,7 +60,7 @@ func (m *Memory) flushProcessors(ctx context.Context) error {
 	}
 	err := m.db.Write(ctx, func(tx *store.Tx) error {
 		for id, one := range all {
-			tx.PutProcessor(store.Processor{ID: id, MetadataKeys: one.MetadataKeys, Mask: one.Settings.Mask})
+			tx.PutProcessor(store.Processor{ID: id, MetadataKeys: one.MetadataKeys, Mask: storableMask(one.Settings.Mask)})
 		}
 		return nil
 	})
@@ -81,21 +81,6 @@ func (m *Memory) TenantKeys(ctx context.Context) (keys []string, err error) {
 		return nil
 	})
 	return slices.Compact(slices.Sorted(slices.Values(keys))), err
-}
-
-// masks lists the patterns of every processor that feeds the database, or has fed it.
-func (m *Memory) masks(ctx context.Context) ([]string, error) {
-	patterns := slices.Clone(m.options.Settings.Mask)
-	for _, p := range m.processors.all() {
-		patterns = append(patterns, p.Settings.Mask...)
-	}
-	err := m.db.Read(ctx, func(tx *store.Tx) error {
-		for _, p := range tx.Processors() {
-			patterns = append(patterns, p.Mask...)
-		}
-		return nil
-	})
-	return slices.Compact(slices.Sorted(slices.Values(patterns))), err
 }
 
 // Processors lists the ids that Engine takes.
