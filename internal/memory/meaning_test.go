@@ -2,8 +2,10 @@ package memory
 
 import (
 	"net/http"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,19 +84,50 @@ func (suite) AModelOnlyRewords(r *rig) {
 // Some models put all texts close together.
 func (suite) TheLeastSimilarityFitsTheModel(r *rig) {
 	r.try(r.see("trips", timingOut()), "", "raise the timeout", entity.Success)
-	r.options.Embedder, _ = r.model(func(request llmtest.Request) (response llmtest.Response) {
-		for i, m := range request.Messages {
-			vector := make([]float32, 12)
-			if strings.Contains(m.Text, "flights") || strings.Contains(m.Text, "airfares") {
-				i = 10
-			}
-			vector[i], vector[11] = 1, 2 // Any two have a cosine of 0.8.
-			response.Vectors = append(response.Vectors, vector)
-		}
-		return response
-	})
+	r.options.Embedder, _ = r.model(closeTogether)
 	r.reopen()
 	require.NoError(r, r.meanings.Update(r.Context()))
 	assert.Equal(r, "raise the timeout", r.analyze("looking up airfares takes ages").Fix)
 	assert.Empty(r, r.analyze("the greeting is in French").Evidence)
+}
+
+func closeTogether(request llmtest.Request) (response llmtest.Response) {
+	for i, m := range request.Messages {
+		vector := make([]float32, 12)
+		if strings.Contains(m.Text, "flights") || strings.Contains(m.Text, "airfares") {
+			i = 10
+		}
+		vector[i], vector[11] = 1, 2 // Any two have a cosine of 0.8.
+		response.Vectors = append(response.Vectors, vector)
+	}
+	return response
+}
+
+func (suite) StoredEmbeddingsServeWhileTheModelIsDown(r *rig) {
+	r.try(r.see("trips", timingOut()), "", "raise the timeout", entity.Success)
+	other := r.see("trips", failing("airfares", "nothing came of it"))
+	r.options.Embedder, _ = r.model(closeTogether)
+	r.reopen()
+	require.NoError(r, r.meanings.Update(r.Context()))
+
+	r.options.Embedder, _ = r.model(func(llmtest.Request) llmtest.Response { return llmtest.Fail(http.StatusBadRequest, "down") })
+	r.reopen()
+	require.NoError(r, r.meanings.Update(r.Context()))
+	assert.Equal(r, "raise the timeout", r.recommend(other, "").Fix)
+}
+
+func TestEmbeddingsThatCouldNotBeStoredAreMadeAgain(t *testing.T) {
+	r := newRig(t, filepath.Join(t.TempDir(), "culprit.db"))
+	r.try(r.see("trips", timingOut()), "", "raise the timeout", entity.Success)
+	other := failing("airfares", "nothing came of it")
+	r.see("trips", other)
+	r.options.Embedder, _ = r.model(closeTogether)
+	r.options.MinMeaning = 0.9
+	r.reopen()
+	execute(t, r.options.Database, `CREATE TRIGGER refuse BEFORE INSERT ON embeddings BEGIN SELECT RAISE(FAIL, 'disk is full'); END`)
+	require.ErrorContains(t, r.meanings.Update(t.Context()), "disk is full")
+	execute(t, r.options.Database, `DROP TRIGGER refuse`)
+	require.NoError(t, r.meanings.Update(t.Context()))
+	r.store()
+	assert.Len(t, r.told(r.Memory, "trips", other), 1)
 }

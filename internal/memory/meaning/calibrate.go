@@ -1,6 +1,10 @@
 package meaning
 
-import "context"
+import (
+	"context"
+
+	"github.com/culprit/culprit/internal/memory/store"
+)
 
 // unrelated are failures that have nothing in common.
 var unrelated = []string{
@@ -19,18 +23,30 @@ func (x *Index) calibrate(ctx context.Context) error {
 	if isSet {
 		return nil
 	}
-	vectors, err := x.vectors(ctx, unrelated)
+	usual, err := x.baseline(ctx)
 	if err != nil {
 		return err
 	}
-	var usual float64
-	for i, a := range vectors {
-		for _, b := range vectors[:i] {
-			usual += dot(a, b) / float64(len(vectors)*(len(vectors)-1)/2)
-		}
-	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.least = usual + share*(1-usual)
+	x.least = float64(usual + share*(1-usual))
 	return nil
+}
+
+// baseline is stored, so that the stored embeddings are of use though the model is down at start-up.
+func (x *Index) baseline(ctx context.Context) (usual float32, err error) {
+	var found bool
+	if err = x.db.Read(ctx, func(tx *store.Tx) error { usual, found = tx.Baseline(x.client.Model()); return nil }); err != nil || found {
+		return usual, err
+	}
+	vectors, err := x.vectors(ctx, unrelated)
+	if err != nil {
+		return 0, err
+	}
+	for i, a := range vectors {
+		for _, b := range vectors[:i] {
+			usual += float32(dot(a, b)) / float32(len(vectors)*(len(vectors)-1)/2)
+		}
+	}
+	return usual, x.db.Write(ctx, func(tx *store.Tx) error { tx.PutBaseline(x.client.Model(), usual); return nil })
 }

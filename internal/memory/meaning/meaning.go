@@ -188,12 +188,18 @@ func (x *Index) embedAndStore(ctx context.Context, refs []store.Ref, problems []
 	if err != nil {
 		return err
 	}
-	return x.db.Write(ctx, func(tx *store.Tx) error {
+	err = x.db.Write(ctx, func(tx *store.Tx) error {
 		for i, ref := range refs {
-			x.put(ref, embedded[i])
+			x.put(ref, embedded[i]) // Before anyone can see the mark.
 			tx.Tenant(ref.Tenant).PutEmbedding(&problems[i], x.client.Model(), embedded[i])
 			tx.Tenant(ref.Tenant).MarkStale(ref.ID, true)
 		}
 		return nil
 	})
+	if err != nil { // Otherwise the next Update would take them for stored.
+		for _, ref := range refs {
+			x.put(ref, nil)
+		}
+	}
+	return err
 }

@@ -31,7 +31,22 @@ func (s Scope) Embedding(problem, modelName string) []float32 {
 // PutEmbedding does nothing if the problem has been erased meanwhile.
 func (s Scope) PutEmbedding(p *entity.Problem, modelName string, vector []float32) {
 	if _, found := s.Problem(p.ID); found {
-		raw, _ := binary.Append(nil, binary.LittleEndian, vector) // The type has a fixed size.
-		s.exec(`INSERT INTO embeddings (tenant, problem, model, vector) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, p.ID, modelName, raw)
+		s.putVector(p.ID, modelName, vector)
 	}
+}
+
+func (s Scope) putVector(problem, modelName string, vector []float32) {
+	raw, _ := binary.Append(nil, binary.LittleEndian, vector) // The type has a fixed size.
+	s.exec(`INSERT INTO embeddings (tenant, problem, model, vector) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, problem, modelName, raw)
+}
+
+// Baseline finds the cosine that a model gives unrelated texts. It is kept as the embedding of no problem.
+func (tx *Tx) Baseline(modelName string) (cosine float32, found bool) {
+	vector := tx.Tenant("").Embedding("", modelName)
+	return cmp.Or(vector...), len(vector) > 0
+}
+
+// PutBaseline keeps the first that is given for a model.
+func (tx *Tx) PutBaseline(modelName string, cosine float32) {
+	tx.Tenant("").putVector("", modelName, []float32{cosine})
 }
