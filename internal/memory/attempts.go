@@ -43,7 +43,7 @@ func (f Fleet) Record(ctx context.Context, problem string, n NewAttempt) (a enti
 		return a, false, entity.Errorf(entity.ErrInvalid, "the idempotency key may have %d bytes", maxKeyBytes)
 	}
 	n.Key = exchange.Key(n.Key)
-	digest := entity.Fingerprint(problem, n.Agent, fmt.Sprintf("%#v", n.Report))
+	digest := entity.Fingerprint(problem, n.Agent, n.Fix, n.Kind, string(n.Outcome), n.Cause, n.Notes, fmt.Sprint(n.Minutes), n.Version)
 	err = f.withProblem(ctx, func() error {
 		return f.write(ctx, func(l *ledger.Ledger) error {
 			if first, repeated := l.AttemptWithKey(n.Key); repeated {

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"reflect"
 	"strings"
 	"sync"
 
@@ -155,4 +156,15 @@ func (suite) TenantsSeeNothingOfEachOther(r *rig) {
 	assert.True(r, created)
 	assert.Equal(r, 1, r.problem(problem).Runs)
 	assert.Len(r, r.attempts(problem), 1)
+}
+
+// The digest is stored, so it must not follow the names in the code.
+func (suite) TheDigestOfARequestStaysTheSame(r *rig) {
+	f := r.finish("trips", timingOut())
+	f.Verdict.Problem = oldProblem
+	r.store(f)
+	report := entity.Report{Fix: "retry", Kind: "code", Outcome: entity.Success, Cause: "load", Notes: "twice", Minutes: 1.5, Version: "2"}
+	assert.Equal(r, entity.Fingerprint(oldProblem, "trips", "retry", "code", "success", "load", "twice", "1.5", "2"),
+		r.record(oldProblem, NewAttempt{Agent: "trips", Report: report, Key: "k"}).Digest)
+	assert.Equal(r, 7, reflect.TypeFor[entity.Report]().NumField(), "a new field belongs in the digest")
 }
