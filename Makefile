@@ -56,9 +56,10 @@ bench-peer:
 	python3 -m venv _build/agentdebugx
 	_build/agentdebugx/bin/pip install --quiet agentdebugx==0.5.2
 
+# BENCH_FLAGS=-slow adds PostgreSQL at a million runs.
 .PHONY: bench-memory
 bench-memory: bin/culprit
-	go -C internal/memory test -tags bench -timeout 30m -run '^TestTimings$$'
+	go -C internal/memory test -tags bench -timeout 30m -run '^TestTimings$$' $(BENCH_FLAGS)
 
 # CORPUS is a folder of labelled sets, or one with rootcause/ and claims/ in it. See docs/accuracy.md.
 # No weights are fitted on testdata/python, so it is scored with the shipped ones.

@@ -23,11 +23,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/culprit/culprit/internal/collectortest"
+	"github.com/culprit/culprit/internal/memory/ledger"
 	"github.com/culprit/culprit/internal/memory/pgtest"
 	"github.com/culprit/culprit/internal/memory/store"
 )
 
-var keepIn = flag.String("keep", "", "a folder that keeps the SQLite files, so that the next run need not fill them")
+var (
+	keepIn  = flag.String("keep", "", "a folder that keeps the SQLite files, so that the next run need not fill them")
+	slowToo = flag.Bool("slow", false, "time PostgreSQL at a million runs too, which takes many minutes")
+)
 
 // timings is a table of elapsed times, with a column for each memory.
 type timings struct {
@@ -44,8 +48,14 @@ func (t *timings) note(row string, took time.Duration) {
 
 // median gives work a different number each time.
 func (t *timings) median(row string, samples int, work func(n int)) {
+	t.medianAfter(func() {}, row, samples, work)
+}
+
+// medianAfter does not time prepare.
+func (t *timings) medianAfter(prepare func(), row string, samples int, work func(n int)) {
 	var took []time.Duration
 	for n := range samples {
+		prepare()
 		began := time.Now()
 		work(n)
 		took = append(took, time.Since(began))
@@ -56,7 +66,7 @@ func (t *timings) median(row string, samples int, work func(n int)) {
 func (t *timings) print() {
 	fmt.Printf("| Milliseconds | %s |\n|---|%s\n", strings.Join(t.columns, " | "), strings.Repeat("---:|", len(t.columns)))
 	for _, row := range t.rows {
-		fmt.Printf("| %-28s |", row)
+		fmt.Printf("| %-30s |", row)
 		for _, column := range t.columns {
 			fmt.Printf(" %6.0f |", t.cells[[2]string{row, column}].Seconds()*1000)
 		}
@@ -70,6 +80,9 @@ func TestTimings(t *testing.T) {
 	defer table.print()
 	for _, kind := range []string{"SQLite", "PostgreSQL"} {
 		for _, s := range []scale{100_000, 1_000_000} {
+			if kind == "PostgreSQL" && s > 100_000 && !*slowToo {
+				continue
+			}
 			t.Run(fmt.Sprint(kind, "/", s), func(t *testing.T) {
 				table.columns = append(table.columns, fmt.Sprintf("%s, %gM runs", kind, float64(s)/1e6))
 				database := filepath.Join(cmp.Or(*keepIn, t.TempDir()), fmt.Sprint(s, ".db"))
@@ -125,6 +138,7 @@ func (r *rig) timeServer(s scale, table *timings) {
 	}()
 	site, err := bufio.NewReader(stdout).ReadString('\n')
 	require.NoError(r, err)
+	const coldInsights = "page: Insights, after a change"
 	for _, request := range []struct {
 		name, method, path, body string
 		samples                  int
@@ -136,10 +150,15 @@ func (r *rig) timeServer(s scale, table *timings) {
 		{"page: a problem", "GET", "/problems/PROBLEM?agent=AGENT", "", 11},
 		{"page: Agents", "GET", "/agents", "", 7},
 		{"page: an agent", "GET", "/agents/AGENT", "", 11},
-		{"page: Insights, first", "GET", "/insights", "", 1},
+		{coldInsights, "GET", "/insights", "", 7},
 		{"page: Insights, again", "GET", "/insights", "", 7},
 	} {
-		table.median(request.name, request.samples, func(n int) {
+		change := func() {
+			if request.name == coldInsights {
+				require.NoError(r, r.fleet.write(r.Context(), func(*ledger.Ledger) error { return nil }))
+			}
+		}
+		table.medianAfter(change, request.name, request.samples, func(n int) {
 			problem, agent := s.sample(n)
 			fill := strings.NewReplacer("PROBLEM", problem, "AGENT", agent).Replace
 			sent, err := http.NewRequest(request.method, strings.TrimSpace(site)+fill(request.path), strings.NewReader(fill(request.body)))
