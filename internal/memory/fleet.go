@@ -39,6 +39,7 @@ func (f Fleet) write(ctx context.Context, work func(*ledger.Ledger) error) error
 			return err
 		}
 		l.Close()
+		l.Advance()
 		return nil
 	})
 }

@@ -118,5 +118,36 @@ func (suite) AStudyJudgesEachAttemptByThoseBeforeIt(r *rig) {
 	assert.Equal(r, [][3]int{{2, 6, 1}, {0, 4, 1}, {1, 0, 1}}, months)
 	require.NotEmpty(r, study.Changes)
 	assert.Equal(r, "the search times out", study.Summaries[study.Changes[0].Problem])
-	assert.Equal(r, &insights.Study{At: r.now(), Changes: []entity.Event{}, Summaries: map[string]string{}}, r.study("other"))
+	assert.Equal(r, &insights.Study{At: r.now(), Sequence: study.Sequence, Changes: []entity.Event{}, Summaries: map[string]string{}}, r.study("other"))
+}
+
+func (suite) AStudyCanTellThatItIsOutOfDate(r *rig) {
+	changes := func(work func()) bool {
+		before := r.study("").Sequence
+		work()
+		require.NoError(r, r.Flush(r.Context()))
+		return r.study("").Sequence != before
+	}
+	f, other := r.finish("trips", timingOut()), r.finish("trips", failing("charge_card", "permission denied"))
+	again := func() { r.Remember(r.finish("trips", timingOut())) }
+	assert.True(r, changes(func() { r.Remember(f); r.Remember(other) }), "new incidents")
+	assert.False(r, changes(again), "a further run")
+	attempt := r.try(f.Verdict.Problem, "", "retry", entity.Success)
+	assert.True(r, changes(again), "a return")
+	assert.True(r, changes(func() {
+		_, err := r.another().Fleet("").Amend(r.Context(), attempt.ID, Amendment{Minutes: new(5.0)})
+		require.NoError(r, err)
+	}), "an amendment through another Collector")
+	other.Verdict.Revision, other.Verdict.Outcome = 1, verdict.OutcomeOK
+	assert.True(r, changes(func() { r.Remember(other) }), "a problem that was revised away")
+}
+
+func (suite) AnErasedProblemTakesItsReplaysAlong(r *rig) {
+	f := r.finish("trips", timingOut())
+	r.store(f)
+	r.record(f.Verdict.Problem, NewAttempt{Agent: "trips", Replay: true, Report: entity.Report{Fix: "retry", Outcome: entity.Success}})
+	_, err := r.fleet.EraseTrace(r.Context(), f.Verdict.TraceID)
+	require.NoError(r, err)
+	assert.Empty(r, r.problems())
+	assert.Zero(r, r.study("").Replayed)
 }

@@ -56,8 +56,14 @@ type attempt struct {
 
 // replay goes through the attempts in order, and judges each only by those before it.
 func (h *history) replay(s store.Scope) {
-	keys, month := map[string]*string{}, &Month{}
-	keyOf := func(fix string) string { return *entry(keys, fix, func() string { return entity.FixKey(fix) }) }
+	type spelling struct {
+		key string
+		fix *Fix
+	}
+	spellings, month := map[string]*spelling{}, &Month{}
+	spelled := func(name string) *spelling {
+		return entry(spellings, name, func() spelling { return spelling{key: entity.FixKey(name)} })
+	}
 	var monthEnd time.Time
 	for a := range store.Each(s, func(a *attempt) []any {
 		return []any{&a.problem, &a.agent, &a.fix, &a.advised, (*string)(&a.outcome), &a.minutes, &a.at}
@@ -66,13 +72,16 @@ func (h *history) replay(s store.Scope) {
 			month = h.month(a.at)
 			monthEnd = month.Start.AddDate(0, 1, 0)
 		}
-		p, key := h.problem(a.problem), keyOf(a.fix)
+		p, tried := h.problem(a.problem), spelled(a.fix)
+		if tried.fix == nil {
+			tried.fix = entry(h.fixes, tried.key, func() Fix { return Fix{Name: a.fix, WorkedOn: map[string]bool{}} })
+		}
 		// An imported attempt has no record of the advice, so that is worked out.
-		advice, arm := keyOf(a.advised), &h.Unadvised
+		advice, arm := spelled(a.advised).key, &h.Unadvised
 		if advice == "" {
 			advice = p.advice.Best(a.agent)
 		}
-		if advice == key {
+		if advice == tried.key {
 			arm = &h.Matched
 			month.Matched.Add(a.outcome)
 		} else if advice != "" {
@@ -82,8 +91,8 @@ func (h *history) replay(s store.Scope) {
 		if arm.Add(a.outcome); a.minutes > 0 {
 			arm.minutes = append(arm.minutes, a.minutes)
 		}
-		p.advice.Add(key, a.agent, a.outcome, a.at)
-		h.count(a, p, month, entry(h.fixes, key, func() Fix { return Fix{Name: a.fix, WorkedOn: map[string]bool{}} }))
+		p.advice.Add(tried.key, a.agent, a.outcome, a.at)
+		h.count(a, p, month, tried.fix)
 	}
 	for _, arm := range []*Arm{&h.Matched, &h.Differed, &h.Unadvised} {
 		arm.finish()

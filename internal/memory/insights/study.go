@@ -1,6 +1,7 @@
 package insights
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -15,7 +16,9 @@ const listed = 8
 
 // Study is what a whole history says. It counts only attempts in production whose outcome is known.
 type Study struct {
-	At       time.Time
+	At time.Time
+	// Sequence is the database's from before the study began.
+	Sequence int64
 	Coverage Coverage
 	// MostReliable has the best fix first, and LeastReliable the worst. No fix is in both.
 	MostReliable, LeastReliable []*Fix
@@ -59,6 +62,8 @@ type Problem struct {
 
 	solved bool
 	advice recommend.Running
+	// foremost is the first of its incidents by openAndLatestFirst.
+	foremost entity.Incident
 }
 
 // Agent is the record of one agent.
@@ -108,18 +113,17 @@ func (h *history) month(t time.Time) *Month {
 // NewStudy reads every incident and attempt once.
 func NewStudy(s store.Scope, now time.Time) *Study {
 	h := &history{
-		Study: Study{At: now}, problems: map[string]*Problem{}, agents: map[string]*Agent{}, fixes: map[string]*Fix{}, months: map[time.Time]*Month{},
+		Study: Study{At: now, Sequence: s.Sequence()}, problems: map[string]*Problem{}, agents: map[string]*Agent{}, fixes: map[string]*Fix{}, months: map[time.Time]*Month{},
 	}
-	incidents := store.Rows(s, func(i *entity.Incident) []any {
+	for incident := range store.Each(s, func(i *entity.Incident) []any {
 		return []any{&i.Problem, &i.Agent, &i.FirstSeen, &i.LastSeen, &i.ResolvedAt, &i.Reopened, &i.Follows, &i.OutcomeAt}
-	}, `SELECT problem, agent, first_seen, last_seen, resolved_at, reopened, follows, outcome_at FROM incidents WHERE tenant = $1`)
-	for i := range incidents {
-		h.addIncident(&incidents[i])
+	}, `SELECT problem, agent, first_seen, last_seen, resolved_at, reopened, follows, outcome_at FROM incidents WHERE tenant = $1`) {
+		h.addIncident(incident)
 	}
 	h.replay(s)
 	h.rankFixes()
 	h.rankProblems()
-	h.chooseComparable(incidents)
+	h.chooseComparable()
 	h.fillMonths()
 	h.Agents = top(slices.Collect(maps.Values(h.agents)), listed, func(a, b *Agent) int { return moreThen(a.Proven, b.Proven, a.ID, b.ID) })
 	h.Changes = store.Rows(s, store.EventFields, `SELECT `+store.EventColumns+` FROM events
@@ -133,7 +137,9 @@ func NewStudy(s store.Scope, now time.Time) *Study {
 
 func (h *history) addIncident(incident *entity.Incident) {
 	p := h.problem(incident.Problem)
-	p.Incidents++
+	if p.Incidents++; p.Incidents == 1 || openAndLatestFirst(incident, &p.foremost) < 0 {
+		p.foremost = *incident
+	}
 	p.Agents[incident.Agent]++
 	if p.Returns += incident.Reopened; incident.Follows != "" {
 		p.Returns++
@@ -159,23 +165,24 @@ func (h *history) rankProblems() {
 	h.Recurring = top(problems, listed, func(a, b *Problem) int { return moreThen(a.Returns, b.Returns, a.ID, b.ID) })
 }
 
-func (h *history) chooseComparable(incidents []entity.Incident) {
-	best := map[string]*entity.Incident{}
-	order := func(a, b *entity.Incident) int {
-		switch {
-		case a.ResolvedAt.IsZero() == b.ResolvedAt.IsZero():
-			return moreThen(0, b.LastSeen.Compare(a.LastSeen), a.Problem+a.Agent, b.Problem+b.Agent)
-		case a.ResolvedAt.IsZero():
-			return -1
-		}
-		return 1
+func openAndLatestFirst(a, b *entity.Incident) int {
+	switch {
+	case a.ResolvedAt.IsZero() == b.ResolvedAt.IsZero():
+		return cmp.Or(b.LastSeen.Compare(a.LastSeen), cmp.Compare(a.Problem, b.Problem), cmp.Compare(a.Agent, b.Agent))
+	case a.ResolvedAt.IsZero():
+		return -1
 	}
-	for i := range incidents {
-		if incident := &incidents[i]; h.problems[incident.Problem].solved && (best[incident.Problem] == nil || order(incident, best[incident.Problem]) < 0) {
-			best[incident.Problem] = incident
+	return 1
+}
+
+func (h *history) chooseComparable() {
+	var incidents []*entity.Incident
+	for _, p := range h.problems {
+		if p.solved {
+			incidents = append(incidents, &p.foremost)
 		}
 	}
-	for _, incident := range top(slices.Collect(maps.Values(best)), listed, order) {
+	for _, incident := range top(incidents, listed, openAndLatestFirst) {
 		h.Comparable = append(h.Comparable, *incident)
 	}
 }

@@ -63,6 +63,9 @@ func (l *Ledger) Close() {
 	for problem, spreads := range l.stale {
 		l.MarkStale(problem, spreads)
 	}
+	if len(l.stale) > 0 {
+		l.Advance()
+	}
 	for _, incident := range l.incidents {
 		if incident.Runs == 0 && incident.Source == entity.FromTraffic {
 			l.DropIfEmpty(incident)

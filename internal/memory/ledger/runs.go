@@ -95,6 +95,7 @@ func (l *Ledger) count(r *entity.Run) {
 		if l.cameBack(incident, r) {
 			incident.ResolvedAt, incident.FixedIn = time.Time{}, ""
 			incident.Reopened++
+			l.Advance()
 			l.AddEvent(entity.Event{At: r.Time, Kind: entity.Reopened, Problem: p.ID, Agent: r.Agent, Incident: incident.ID})
 		}
 	}

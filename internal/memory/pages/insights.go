@@ -16,7 +16,7 @@ import (
 	"github.com/culprit/culprit/internal/verdict"
 )
 
-// A study reads the whole history, so that of a large one is kept for a while. The page says when it was made.
+// A study reads the whole history, so that of a large one is kept until the history changes, or for studyLife.
 const largeHistory, studyLife = 5000, 5 * time.Minute
 
 type studies struct {
@@ -24,31 +24,29 @@ type studies struct {
 	latest map[memory.Fleet]*insights.Study
 }
 
-func (s *studies) forget(fleet memory.Fleet) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.latest, fleet)
-}
-
 func (s *studies) of(r *http.Request) (study *insights.Study, err error) {
 	fleet := api.FleetOf(r)
-	s.mu.Lock()
-	maps.DeleteFunc(s.latest, func(_ memory.Fleet, old *insights.Study) bool { return fleet.Now().Sub(old.At) > studyLife })
-	study = s.latest[fleet]
-	s.mu.Unlock()
-	if study != nil {
-		return study, nil
-	}
-	err = fleet.Read(r.Context(), func(scope store.Scope) error { study = insights.NewStudy(scope, fleet.Now()); return nil })
+	err = fleet.Read(r.Context(), func(scope store.Scope) error {
+		if study = s.kept(fleet, scope.Sequence()); study == nil {
+			study = insights.NewStudy(scope, fleet.Now())
+		}
+		return nil
+	})
 	if err == nil && study.Coverage.Attempts+study.Coverage.Incidents >= largeHistory {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.latest == nil {
-			s.latest = map[memory.Fleet]*insights.Study{}
-		}
 		s.latest[fleet] = study
 	}
 	return study, err
+}
+
+func (s *studies) kept(fleet memory.Fleet, sequence int64) *insights.Study {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.latest, func(_ memory.Fleet, old *insights.Study) bool {
+		return old.Sequence != sequence || fleet.Now().Sub(old.At) > studyLife
+	})
+	return s.latest[fleet]
 }
 
 type insightsData struct {

@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/culprit/culprit/internal/landscape/show"
+	"github.com/culprit/culprit/internal/memory"
 	"github.com/culprit/culprit/internal/memory/api"
 	"github.com/culprit/culprit/internal/memory/entity"
 	"github.com/culprit/culprit/internal/memory/insights"
@@ -88,7 +89,7 @@ func New(options Options) http.Handler {
 	if options.Logger == nil {
 		options.Logger = zap.NewNop()
 	}
-	s := &site{Options: options, reading: make(chan struct{}, 1)}
+	s := &site{Options: options, studies: studies{latest: map[memory.Fleet]*insights.Study{}}, reading: make(chan struct{}, 1)}
 	style := web.Style() + ownStyle
 	s.templates = template.Must(show.Templates().Funcs(s.functions(entity.Fingerprint(style))).ParseFS(assets, "assets/*.html"))
 
@@ -149,7 +150,6 @@ func (s *site) act(do action, form view) http.HandlerFunc {
 			s.render(w, r, form, err)
 			return
 		}
-		s.studies.forget(api.FleetOf(r))
 		http.Redirect(w, r, s.Base+next, http.StatusSeeOther)
 	}
 }

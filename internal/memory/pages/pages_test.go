@@ -202,7 +202,7 @@ func TestBadAddressesAndAnAbsentDatabaseGetAPage(t *testing.T) {
 	assert.Contains(t, page.text(), "Reload this page")
 }
 
-func TestTheInsightsOfALargeHistoryAreKeptUntilAFormIsSentOrTheyAge(t *testing.T) {
+func TestTheInsightsOfALargeHistoryAreKeptUntilItChangesOrTheyAge(t *testing.T) {
 	now := time.Date(2026, 9, 14, 15, 0, 0, 0, time.UTC)
 	v := newVisitor(t, memory.Options{Now: func() time.Time { return now }})
 	var rows []entity.HistoryRow
@@ -216,7 +216,10 @@ func TestTheInsightsOfALargeHistoryAreKeptUntilAFormIsSentOrTheyAge(t *testing.T
 	assert.Contains(t, after(time.Minute), "as of 2026-09-14 15:00:00")
 	v.post(base+"/report/keep", "description", "the logo is wrong", "agent", "trips")
 	assert.Contains(t, after(0), "as of 2026-09-14 15:01:00")
-	assert.Contains(t, after(time.Hour), "as of 2026-09-14 16:01:00")
+	_, _, err = v.memory.Fleet("").RecordNamed(t.Context(), "it is slow", memory.NewAttempt{Agent: "trips", Report: entity.Report{Fix: "wait"}})
+	require.NoError(t, err)
+	assert.Contains(t, after(time.Minute), "as of 2026-09-14 15:02:00", "the change came by no form")
+	assert.Contains(t, after(time.Hour), "as of 2026-09-14 16:02:00")
 	v.tenant = "x-tenant=other"
 	assert.Contains(t, after(0), "There is no history yet")
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -48,9 +49,17 @@ func (s Scope) Advice(problem string) map[string]entity.Advice {
 	return advice
 }
 
+// Sequence grows with every change to a history, of any tenant, but for further runs of the same incidents.
+func (s Scope) Sequence() int64 {
+	return cmp.Or(collect(s.tx, Value[int64], `SELECT latest FROM advice_sequence`)...)
+}
+
+// Advance makes the Sequence grow.
+func (s Scope) Advance() { s.tx.exec(`UPDATE advice_sequence SET latest = latest + 1`) }
+
 // Publish stores a problem's advice, and makes every Collector read it and the problem's mute again.
 func (s Scope) Publish(problem string, byAgent map[string]entity.Advice) {
-	s.tx.exec(`UPDATE advice_sequence SET latest = latest + 1`)
+	s.Advance()
 	s.exec(`INSERT INTO advice (tenant, problem, by_agent, sequence) VALUES ($1, $2, $3, (SELECT latest FROM advice_sequence))
 		ON CONFLICT (tenant, problem) DO UPDATE SET by_agent = excluded.by_agent, sequence = excluded.sequence`, problem, asJSON{byAgent})
 }

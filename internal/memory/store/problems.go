@@ -72,11 +72,12 @@ func (s Scope) DropIfEmpty(incident *entity.Incident) {
 		AND NOT EXISTS (SELECT 1 FROM attempts WHERE tenant = $1 AND incident = $2)`, incident.ID, entity.FromTraffic) == 0 {
 		return
 	}
+	s.Advance()
 	if s.change(`DELETE FROM problems WHERE tenant = $1 AND id = $2 AND muted_until = 0
 		AND NOT EXISTS (SELECT 1 FROM incidents WHERE tenant = $1 AND problem = $2)`, incident.Problem) == 0 {
 		return
 	}
-	for _, table := range []string{"problem_search", "embeddings", "advice", "events"} {
+	for _, table := range []string{"problem_search", "embeddings", "advice", "events", "replays"} {
 		s.exec(`DELETE FROM `+table+` WHERE tenant = $1 AND problem = $2`, incident.Problem)
 	}
 }
