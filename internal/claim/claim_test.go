@@ -100,7 +100,7 @@ func TestDatesTimesAndIdentifiers(t *testing.T) {
 		"The booking starts at 7:45 am.", "contradicted",
 		"The booking is on January 21.", "contradicted",
 		"The booking is on January 19, 2028.", "contradicted",
-		"Your booking is COL-90471.", "contradicted",
+		"Your booking is COL-90471.", "contradicted!",
 		"The booking is at https://example.com/pay.", "unsupported",
 	)
 	// Stories take place on Monday, 9 March 2026.

@@ -52,7 +52,7 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 		brief := len(other.source.Words) <= maxSegmentWords || !other.source.observed()
 		if (other.field != 0 && q.unit != 0) || (brief && q.unit == money) {
 			add(other, other.unit == percent)
-		} else if other.source.Step.Kind == run.UserTurn && len(other.source.Words) <= maxSegmentWords && flow.Telling(other.Value) {
+		} else if other.source.Step.Kind == run.UserTurn && len(other.source.Words) <= maxSegmentWords && (flow.Telling(other.Value) || (q.measure.dimension != 0 && other.measure == q.measure)) {
 			add(other, true)
 		}
 	}
@@ -72,13 +72,14 @@ func (c *checker) computed(q *quantity, s *statement, widely bool) bool {
 	return widely && c.comparesFields(q)
 }
 
-// adjusts reports whether q is an amount with a tax or discount applied, an equal part of one, or a difference taken several times.
+// adjusts reports whether q is an amount with a tax or discount applied, the tax within one or what is left without it,
+// an equal part of one, or a difference taken several times.
 func adjusts(q *quantity, amounts, factors []float64) bool {
 	const mostTimes = 5
 	is := func(n float64) bool { return math.Abs(n-q.Number) < 0.0051 }
 	for i, a := range amounts {
 		for _, f := range factors {
-			if is(a*(1+f/100)) || is(a*(1-f/100)) {
+			if is(a*(1+f/100)) || is(a*(1-f/100)) || is(a/(1+f/100)) || is(a-a/(1+f/100)) {
 				return true
 			}
 		}

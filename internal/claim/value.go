@@ -148,5 +148,19 @@ func (c *checker) mismatch(v text.Value) finding {
 	if rival == nil {
 		return finding{label: verdict.Unsupported, basis: Value}
 	}
-	return finding{label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start))}
+	return finding{
+		label: verdict.Contradicted, basis: Value, source: rival.source.around(int(rival.Start)),
+		certain: v.Kind == text.Identifier && isTransposed(c.answer.Source(v), rival.source.Source(rival.Value)),
+	}
+}
+
+// isTransposed reports whether two identifiers of one length differ only in that two neighbouring characters have changed places.
+func isTransposed(a, b string) bool {
+	const shortest = 6
+	for i := 0; len(a) >= shortest && i+1 < len(a); i++ {
+		if a[i] != b[i] {
+			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+		}
+	}
+	return false
 }

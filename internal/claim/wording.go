@@ -69,6 +69,8 @@ var (
 	// These give advice, a wish or a guess, or tell of an absence, none of which a source would spell out.
 	unasserted = text.NewLexicon("you can, you could, you may, you should, you'll, should, might, may, could, would, likely, probably, often, usually, " +
 		"typically, be sure, make sure, consider, try, no, nothing, none")
+	// These open a sentence that tells the user what to do next.
+	nextSteps = text.NewLexicon("send, bring, call, ring, contact, ask, email, reply, tell, come")
 	// These ask for words of the model's own.
 	commissions = text.NewLexicon("write, draft, compose, suggest, recommend, brainstorm, explain, why, how do i, how can i, should i, joke, poem, story, ideas")
 )
@@ -76,7 +78,7 @@ var (
 // isAccount reports whether s is a sentence that asserts something of the world, in an answer that is meant to keep to its sources.
 // A fragment, the writer's report of its own work, and an answer to a task that calls for new words, as programming does, are not.
 func (c *checker) isAccount(s *statement) bool {
-	if !english.In(s.words) || speaker.In(s.words) || unasserted.In(s.words) {
+	if !english.In(s.words) || speaker.In(s.words) || unasserted.In(s.words) || nextSteps.At(s.words) > 0 {
 		return false
 	}
 	if c.ownWords == nil {

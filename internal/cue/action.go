@@ -45,12 +45,17 @@ func toolWrites(name string, definition *run.Tool) bool {
 			return !lookUpNouns.In(words[len(words)-1:]) || changeVerbs.At(words[i:]) > 0
 		}
 	}
+	return isDescribedBy(writeVerbs, definition)
+}
+
+// isDescribedBy reports whether a tool's description begins with one of the verbs.
+func isDescribedBy(verbs *text.Lexicon, definition *run.Tool) bool {
 	if definition == nil {
 		return false
 	}
 	const longestVerb = 16
 	description := definition.Description.String()
-	return writeVerbs.At(text.Scan(description[:min(len(description), longestVerb)]).Words) > 0
+	return verbs.At(text.Scan(description[:min(len(description), longestVerb)]).Words) > 0
 }
 
 var (

@@ -76,7 +76,7 @@ func IsPastOf(verb text.Word, word string) bool {
 	return slices.ContainsFunc([]string{root, root + "e", short, short + "y"}, func(s string) bool { return text.Hash(s) == verb.Hash })
 }
 
-// Reads reports whether a tool's name says that it only looks something up. A tool that neither reads nor Writes may do anything.
+// Reads reports whether a tool's name or description says that it only looks something up. A tool that neither reads nor Writes may do anything.
 func Reads(step *run.Step) bool {
-	return step.Kind != run.Handoff && !Writes(step) && (step.Kind != run.ToolCall || (readVerbs.In(text.NameWords(step.Tool)) && Program(step) == ""))
+	return step.Kind != run.Handoff && !Writes(step) && (step.Kind != run.ToolCall || ((readVerbs.In(text.NameWords(step.Tool)) || isDescribedBy(readVerbs, step.Definition)) && Program(step) == ""))
 }

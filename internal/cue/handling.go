@@ -49,7 +49,8 @@ func (e ending) handling(f *Failure, result *text.Doc) Handling {
 		return Explained
 	case f.Returned && shared >= enoughWords && givesUp && slices.ContainsFunc(payloadOf(result), e.statesCount):
 		return Explained
-	case !givesUp && shared > 0 && e.asks():
+	case !givesUp && shared > 0 && e.asks(),
+		f.Returned && f.Reason == Unexplained && shared > enoughWords && e.asks() && !breakages.In(result.Words) && !breakages.In(e.answer.Words):
 		return Asked
 	case givesUp && (f.Reason == NotFound || breakages.In(result.Words) || breakages.In(e.answer.Words)):
 		return Failed

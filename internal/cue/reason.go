@@ -41,7 +41,8 @@ var reasons = [...]*text.Lexicon{
 	Denied:   text.NewLexicon("401, 403, unauthorized, unauthorised, forbidden, permission denied, access denied, authentication, api key, credentials, captcha"),
 	NotFound: text.NewLexicon(absences, "404, no such, unknown, could not find, couldn't find, cannot find, no record, no match"),
 	// The tool's own code tripped over a value, which may or may not be an argument.
-	WrongType: text.NewLexicon("type error, attribute error, unsupported operand, invalid literal, nan, is not a function, class cast, number format"),
+	WrongType: text.NewLexicon("type error, attribute error, unsupported operand, invalid literal, nan, is not a function, class cast, number format, " +
+		"cannot read properties, cannot read property, is not iterable, null pointer"),
 	Invalid: text.NewLexicon("400, 422, invalid, not a valid, not valid, malformed, validation, must, should be, expected, expects, required, missing, " +
 		"format, isoformat, parse, parsing, unparseable, convert, unrecognized, unrecognised, unsupported, not supported, not allowed, out of range, " +
 		"unexpected, bad, illegal, incorrect, wrong, value error, syntax error, is not a, is not an, does not match, yyyy, iso"),

@@ -27,7 +27,7 @@ func IsError(result *text.Doc) bool {
 		return false
 	}
 	if isStructured(result) {
-		return errorKeys.In(result.Words) && isErrorObject(objectOf(result))
+		return (errorKeys.In(result.Words) && isErrorObject(objectOf(result))) || isGatewayReply(result)
 	}
 	if strings.HasPrefix(result.Raw, "<") && isErrorPage(result) {
 		return true
@@ -37,6 +37,15 @@ func IsError(result *text.Doc) bool {
 		return false
 	}
 	return statusLines.At(result.Words) > 0 || isErrorText(result) || (len(result.Words) <= longestRefusal && notRun.In(result.Words))
+}
+
+var messageKeys = text.NewLexicon("message, detail")
+
+// isGatewayReply knows an error that is a message and nothing else, as {"message": "Forbidden"} is.
+func isGatewayReply(result *text.Doc) bool {
+	const longest = 4
+	words := result.Words
+	return len(words) <= longest && messageKeys.At(words) > 0 && len(words) > 1 && errorOpenings.At(words[1:]) == len(words)-1
 }
 
 var noneFound = text.NewLexicon("could not find any, couldn't find any, unable to find any, cannot find any")

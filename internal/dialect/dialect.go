@@ -21,7 +21,7 @@ import (
 
 // registry lists the dialects, the more exact before the more general.
 var registry = []dialect{
-	adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI,
+	adk, strands, vercel, genAI, mcp, pydanticAI, openInference, openLLMetry, langfuse, langSmith, mlflow, monocle, genkit, springAI, mastra,
 	agentFramework, semanticKernel, openLIT, liteLLM,
 }
 

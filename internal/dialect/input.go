@@ -112,6 +112,8 @@ func (r *reading) take(m *run.Message) {
 	author := r.authors[m.Text]
 	switch {
 	case m.Text == nil:
+	case m.Role == run.RoleUser && r.continues && r.asker.CallsLost && !hasReply(r.asker) && !slices.ContainsFunc(r.asker.Callees, r.hasSpan):
+		r.takeResult(run.Result{Content: m.Text}) // Some APIs send results in the user's name.
 	case m.Role != run.RoleUser, author != 0 && author != run.UserTurn, m.Name != "" && len(r.models) > 0 && !r.continues:
 		r.addContext(m)
 	case author == run.UserTurn && (!r.continues || len(r.run.Steps) == 1):

@@ -117,6 +117,10 @@ func (c *copyOf) absorb(rec *record, step *run.Step) {
 	if step.Kind == run.ModelCall && hasReply(c.Step) {
 		step.Error = nil
 	}
+	// A span that names no model only wraps the call's own.
+	if step.Kind == run.ModelCall && c.Model == "" && step.Model != "" {
+		c.SpanID, c.Name, c.End = step.SpanID, step.Name, step.End
+	}
 	fill(c.Step, step)
 	c.Bare = c.Bare && !hasReply(c.Step)
 	const mostCopies = 8

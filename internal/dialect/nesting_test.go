@@ -153,3 +153,20 @@ func TestAnErrorThatPassesThroughASubAgentIsItsTools(t *testing.T) {
 	clerk.until(inner)
 	assert.Equal(t, inner.SpanID().String(), judge(agent.recording.run(t)).Suspects[0].SpanID)
 }
+
+func TestAReplyMayBeOnTheStepAroundItsCall(t *testing.T) {
+	agent := root("invoke_agent", attrs{operation: "invoke_agent", "gen_ai.tool.definitions": `["tide"]`})
+	loop := agent.child("model_generation", attrs{operation: "model_generation", "mastra.model_generation.output": `{"text":"At 06:12."}`})
+	turn := func(in, out string) (step, call span) {
+		step = loop.child("agent_step", attrs{operation: "agent_step", "mastra.span.type": "model_step", "mastra.model_step.output": out})
+		return step, step.child("chat", attrs{operation: "chat", "gen_ai.request.model": "m", input: in})
+	}
+	step, call := turn(first, `{"text":"","toolCalls":[{"toolCallId":"c1","toolName":"tide","args":`+port+`}]}`)
+	step.until(tide(step))
+	turn(`[`+question+`,{"role":"assistant","content":"[tool: tide]"},{"role":"tool","content":"[tool-result: tide]"}]`, `{"text":"At 06:12.","toolCalls":[]}`)
+	r := agent.recording.run(t)
+	require.Equal(t, exchange, tell(r))
+	assert.Equal(t, call.SpanID().String(), r.Steps[1].SpanID.String())
+	assert.NotNil(t, r.Steps[1].Offered.Find("tide"))
+	assert.Empty(t, r.Steps[3].Context)
+}

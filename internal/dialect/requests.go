@@ -105,7 +105,9 @@ func (w *weaver) attach(request, span *run.Step) {
 	if asked.Arguments != nil && (span.Arguments == nil || asked.Arguments.Value != "{}") {
 		request.Arguments = asked.Arguments
 	}
-	request.Definition = cmp.Or(asked.Definition, span.Definition)
+	if listed := asked.Definition; listed != nil && (span.Definition == nil || *listed != run.Tool{Name: listed.Name}) {
+		request.Definition = listed
+	}
 	request.Output, request.Error = cmp.Or(span.Output, asked.Output), cmp.Or(span.Error, asked.Error)
 	w.spanned[request] = true
 	w.credit(request)

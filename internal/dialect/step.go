@@ -111,6 +111,7 @@ func (t *Trace) readModel(step *run.Step, f *fields) (responseID, kept string) {
 			step.Calls = m.Calls
 		}
 	}
+	step.CallsLost = !hasReply(step) && step.Input != nil && step.Finish == run.FinishNormal && strings.Contains(strings.ToLower(f.name(fieldFinish)), "tool")
 	step.Continues = kept != "" || f.previousResponse() != ""
 	return cmp.Or(store.Name(f.name(fieldResponseID)), responseID), kept
 }

@@ -328,3 +328,12 @@ func TestArgumentsMayBeOnePositionalString(t *testing.T) {
 		assert.JSONEq(t, want, r.Steps[0].Arguments.Value)
 	}
 }
+
+func TestWhatFollowsAnUnrecordedCallIsItsResult(t *testing.T) {
+	for finish, want := range map[string]run.Kind{"tool_call": run.ToolCall, "stop": run.UserTurn} {
+		app := root("handle", nil)
+		app.child("chat", attrs{operation: "chat", input: first, "gen_ai.response.finish_reasons": []any{finish}})
+		chat(app, `[`+question+`,{"role":"assistant","content":""},{"role":"user","content":"06:12"}]`, answer)
+		assert.Equal(t, want, app.recording.run(t).Steps[2].Kind, finish)
+	}
+}

@@ -135,6 +135,8 @@ func (w *weaver) addRequest(call run.Call, near *run.Step) *run.Step {
 	return step
 }
 
+func (w *weaver) hasSpan(step *run.Step) bool { return w.spanned[step] }
+
 func (w *weaver) lastModel() *run.Step {
 	if len(w.models) == 0 {
 		return nil

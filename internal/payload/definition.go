@@ -37,6 +37,9 @@ func (s *Store) addTools(set *run.Toolset, value gjson.Result, depth int) {
 	if value.Type == gjson.String {
 		value = parse(value.Str)
 	}
+	if depth == 1 && value.Type == gjson.String && value.Str != "" && !strings.ContainsAny(value.Str, " ([{") { // a list of names
+		set.Tools = append(set.Tools, &run.Tool{Name: s.Name(value.Str)})
+	}
 	if value.Type != gjson.JSON || depth > maxDepth {
 		return
 	}

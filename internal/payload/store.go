@@ -88,6 +88,10 @@ func (s *Store) Name(name string) string {
 // IsPlaceholder reports whether content only stands in for some that was withheld.
 func IsPlaceholder(content string) bool {
 	const longest = 32
+	if strings.HasPrefix(content, "[tool") {
+		label, name, _ := strings.Cut(content, ": ")
+		return (label == "[tool" || label == "[tool-result") && strings.HasSuffix(name, "]") && !strings.Contains(name, " ")
+	}
 	if len(content) > longest || len(content) < len("***") {
 		return false
 	}

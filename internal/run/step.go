@@ -70,6 +70,8 @@ type Step struct {
 	// Blank is set when a recording of the reply holds nothing but empty text, and Unread when it holds
 	// something that is not read, such as an image.
 	Blank, Unread bool
+	// CallsLost is set when the model stopped to call a tool, and the call was not recorded.
+	CallsLost bool
 	// Callees are the steps that Calls led to.
 	Callees                              []*Step
 	Finish                               Finish
