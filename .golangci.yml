@@ -26,7 +26,7 @@ linters:
         # Each layer lists all that it may import of ours, so a new package is out of reach until it is placed.
         model:
           list-mode: lax
-          files: ["${config-path}/internal/{display,extensions,payload,recent,retryafter,run,secret,text,tracefile,verdict,wilson,yamlfile}/*.go", "!$test"]
+          files: ["${config-path}/internal/{display,extensions,payload,recent,retry,run,secret,text,tracefile,verdict,wilson,yamlfile}/*.go", "!$test"]
           allow:
             - github.com/culprit/culprit/internal/display
             - github.com/culprit/culprit/internal/run

@@ -19,7 +19,7 @@ import (
 	"go.opentelemetry.io/collector/consumer/consumererror"
 	"go.opentelemetry.io/otel/trace/noop"
 
-	"github.com/culprit/culprit/internal/retryafter"
+	"github.com/culprit/culprit/internal/retry"
 )
 
 const maxReplyBytes = 64 << 10
@@ -124,7 +124,7 @@ func (p *poster) post(ctx context.Context, header http.Header, body []byte) ([]b
 	if response.StatusCode/100 == 2 {
 		return reply, nil
 	}
-	err = statusError{status: response.StatusCode, code: string(errorCode.Find(reply)), retryAfter: retryafter.Of(response.Header)}
+	err = statusError{status: response.StatusCode, code: string(errorCode.Find(reply)), retryAfter: retry.After(response.Header)}
 	if !p.retryable(response.StatusCode) {
 		err = consumererror.NewPermanent(err)
 	}

@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/plog/plogotlp"
 	"go.uber.org/zap"
 
+	"github.com/culprit/culprit/internal/retry"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/verdict"
 )
@@ -24,12 +25,7 @@ type otlpLogs struct{ *poster }
 
 func newOTLPLogs(p *poster) *otlpLogs {
 	p.endPathWith("/v1/logs")
-	// OTLP allows a retry after no other server error, which may have stored some of the records. It allows none after
-	// a 401 or a 404 either, but those store nothing, and dropping would lose every verdict until someone notices.
-	p.retryable = func(status int) bool {
-		return status < http.StatusInternalServerError && sparesContent(status) ||
-			status == http.StatusBadGateway || status == http.StatusServiceUnavailable || status == http.StatusGatewayTimeout
-	}
+	p.retryable = retry.AllowedByOTLP
 	return &otlpLogs{p}
 }
 

@@ -40,7 +40,7 @@ func TestEndpointMayBeTheBaseOrTheFullURL(t *testing.T) {
 	}
 }
 
-func TestOTLPRetriesOnlyTheServerErrorsThatTheProtocolAllows(t *testing.T) {
+func TestOTLPRetriesOnlyWhatTheProtocolAllows(t *testing.T) {
 	s := serve(t, reply(http.StatusTooManyRequests, ""), reply(http.StatusBadGateway, ""), reply(http.StatusServiceUnavailable, ""),
 		reply(http.StatusGatewayTimeout, ""), reply(http.StatusInternalServerError, ""))
 	e := start(t, toOTLPLogs(s.URL)+quickRetry)

@@ -34,7 +34,7 @@ func TestVerdictOutlastsAnExpiredTokenAndADeploy(t *testing.T) {
 	for _, status := range []int{http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusFound} {
 		replies = append(replies, reply(status, ""))
 	}
-	for to, want := range map[string]string{"webhook": linesOf(t, failed(1)), "otlp_logs": failed(1).Summary, "alertmanager": failed(1).Problem} {
+	for to, want := range map[string]string{"webhook": linesOf(t, failed(1)), "alertmanager": failed(1).Problem} {
 		s := serve(t, replies...)
 		e := start(t, to+": {endpoint: '"+s.URL+"'}"+quickRetry)
 		e.export(failed(1))

@@ -366,3 +366,14 @@ func TestResumedFollowingWaitsForTheBackend(t *testing.T) {
 	_, err = r.try(ctx)
 	require.ErrorIs(t, err, context.Canceled)
 }
+
+func TestVerdictsAreSentAgainOnlyAsOTLPAllows(t *testing.T) {
+	for status, again := range map[int]bool{http.StatusServiceUnavailable: true, http.StatusInternalServerError: false} {
+		r := newRig(t)
+		r.storeRuns(1)
+		r.answer("/v1/traces", status, "")
+		_, err := r.try(t.Context())
+		require.Error(t, err)
+		assert.Equal(t, again, errors.Is(err, errUnavailable), status)
+	}
+}

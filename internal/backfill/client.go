@@ -18,7 +18,7 @@ import (
 	"github.com/cenkalti/backoff/v7"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/culprit/culprit/internal/retryafter"
+	"github.com/culprit/culprit/internal/retry"
 	"github.com/culprit/culprit/internal/secret"
 	"github.com/culprit/culprit/internal/tracefile"
 )
@@ -166,8 +166,10 @@ func (c *Client) try(ctx context.Context, method string, target *url.URL, body [
 	} else if !isPage {
 		refused.text = c.quote(string(reply))
 	}
-	if status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || (status/100 == 5 && status != http.StatusNotImplemented) {
-		return reply, retryafter.Of(response.Header), fmt.Errorf("%s %w: %w", c.name, errUnavailable, refused)
+	// A read does no harm twice. What is posted is OTLP, which has a rule of its own.
+	readMayPass := method == http.MethodGet && (status == http.StatusRequestTimeout || status/100 == 5 && status != http.StatusNotImplemented)
+	if readMayPass || retry.AllowedByOTLP(status) {
+		return reply, retry.After(response.Header), fmt.Errorf("%s %w: %w", c.name, errUnavailable, refused)
 	}
 	return reply, 0, fmt.Errorf("%s answered %w", c.name, refused)
 }
