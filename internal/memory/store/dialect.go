@@ -25,6 +25,8 @@ type dialect struct {
 	// in is the condition that a column is in the list that is a numbered argument, and list makes that argument.
 	in   string
 	list func([]string) any
+	// listedRuns follows FROM, and gives the tenant's runs whose trace ids are in $2.
+	listedRuns string
 	// takeTurn makes other writers wait until the transaction ends.
 	takeTurn  string
 	isolation sql.IsolationLevel
@@ -38,16 +40,22 @@ var sqliteDialect = dialect{
 	name: "sqlite", goose: goose.DialectSQLite3, open: openSQLite,
 	session: func(on runner, _ *sql.Conn) session { return &compiling{on: on} },
 	in:      `IN (SELECT value FROM json_each($%d))`, list: func(values []string) any { return asJSON{values}.encode() },
-	scrub:   `PRAGMA wal_checkpoint(TRUNCATE)`,
-	matches: `problem_search MATCH $2`, byRank: `bm25(problem_search)`, and: " AND ", or: " OR ",
+	listedRuns: `runs WHERE tenant = $1 AND trace_id IN (SELECT value FROM json_each($2))`,
+	scrub:      `PRAGMA wal_checkpoint(TRUNCATE)`,
+	matches:    `problem_search MATCH $2`, byRank: `bm25(problem_search)`, and: " AND ", or: " OR ",
 }
 
 var postgresDialect = dialect{
 	name: "postgres", goose: goose.DialectPostgres, open: openPostgres,
 	session: func(on runner, conn *sql.Conn) session { return &batching{on: on, conn: conn} },
 	in:      `= ANY($%d)`, list: func(values []string) any { return values },
+	// OFFSET forces a look-up for each id. Left to choose, the server reads all runs of a tenant that it takes for small.
+	listedRuns: `(SELECT DISTINCT unnest($2::text[]) AS id) AS listed,
+		LATERAL (SELECT * FROM runs WHERE tenant = $1 AND trace_id = listed.id OFFSET 0) AS found`,
 	// The timeout ends the turn of a Collector that was cut off, which the server would otherwise wait hours for.
-	takeTurn: `SELECT set_config('idle_in_transaction_session_timeout', '1min', TRUE), pg_advisory_xact_lock(hashtext('culprit ' || current_schema()))`,
+	// A plan that was kept from when a table was tiny would read all of it for every row.
+	takeTurn: `SELECT set_config('idle_in_transaction_session_timeout', '1min', TRUE), set_config('plan_cache_mode', 'force_custom_plan', TRUE),
+		pg_advisory_xact_lock(hashtext('culprit ' || current_schema()))`,
 	// At a stricter level, which a server may default to, a writer would not see what was written while it waited.
 	isolation: sql.LevelReadCommitted,
 	matches:   `document @@ to_tsquery('simple', $2)`, byRank: `ts_rank(document, to_tsquery('simple', $2), 1) DESC`, and: " & ", or: " | ",

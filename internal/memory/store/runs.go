@@ -31,7 +31,7 @@ func (s Scope) Run(traceID string) (entity.Run, bool) {
 
 // Runs finds those of the runs that are stored.
 func (s Scope) Runs(traceIDs []string) []entity.Run {
-	return Rows(s, runFields, selectRuns+`AND trace_id `+s.In(2), traceIDs)
+	return Rows(s, runFields, `SELECT `+runColumns+` FROM `+s.tx.dialect.listedRuns, traceIDs)
 }
 
 // RunsWith lists the latest runs that had a problem.
