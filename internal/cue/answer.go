@@ -16,6 +16,7 @@ const (
 		"mi dispiace, purtroppo, non riesco, non ho trovato, leider, tut mir leid, nicht finden, nicht gefunden, nichts gefunden, " +
 		"helaas, niet gelukt, niet vinden, niet gevonden, " +
 		"niestety, przepraszam, nie udało, üzgünüm, maalesef, извините, к сожалению, не удалось, 죄송합니다, 죄송하지만, " +
+		"nicht geklappt, nicht funktioniert, fehlgeschlagen, pas fonctionné, a échoué, no funcionó, ha fallado, não funcionou, non ha funzionato, mislukt, " +
 		"抱歉, 无法, 未找到, 没有找到, 申し訳, できませんでした, 見つかりません"
 	// The writer speaks of itself. "The job was unable to start" is a finding.
 	inabilities = "i could not, i couldn't, i cannot, i can't, i was unable, i am unable, i'm unable, i was not able, i am not able, i'm not able, " +
@@ -33,7 +34,9 @@ var (
 		"found nothing, found no, no information, don't have, do not have, don't know, do not know, was not, wasn't, were not, weren't, "+
 		"has not been, have not been, hasn't been, haven't been, nothing has been, nothing was, no luck, rejected, declined, regret, "+
 		"a problem, an issue, not possible, isn't possible, timed out, gave up, give up, "+
-		"isn't responding, not answering, isn't answering, is offline, unreachable", apologiesAbroad, courtesies)
+		"isn't responding, not answering, isn't answering, is offline, unreachable, "+
+		"did not accept, didn't accept, would not accept, wouldn't accept, wouldn't take, wouldn't let, won't let, did not succeed, didn't succeed, "+
+		"unsuccessful, technical difficulties, did not respond, didn't respond, did not come back, didn't come back, not working, isn't working", apologiesAbroad, courtesies)
 	courteous = text.NewLexicon(courtesies)
 	owningUp  = text.NewLexicon("sorry, apologize, apologise, apologies, try again", inabilities, apologiesAbroad)
 	unable    = text.NewLexicon(inabilities)

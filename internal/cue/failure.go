@@ -5,6 +5,7 @@ package cue
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/culprit/culprit/internal/payload"
 	"github.com/culprit/culprit/internal/run"
@@ -62,6 +63,9 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 		switch {
 		case step.Error != nil:
 			f.Message, kind = cmp.Or(step.Error.Message, step.Output), step.Error.Type
+			if f.Message.String() == kind && step.Kind == run.ToolCall {
+				f.Message = cmp.Or(step.Output, f.Message) // The class alone says less than the result.
+			}
 		case step.Bare:
 			f.Message = step.Output
 		case step.Unanswered && r.Error != nil && step.Caller == lastModel:
@@ -71,6 +75,9 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 			continue
 		case step == lastCall && knowsNoSuchID(step, library.Doc(step.Output)) && GivesUp(end.answer):
 			failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Reason: NotFound}
+			continue
+		case step == lastCall && Writes(step) && isMissingKey(step) && GivesUp(end.answer):
+			failures[i] = &Failure{Step: step, Message: step.Output, Returned: true, Worded: true}
 			continue
 		case readsAsError(step, library.Doc(step.Output)), step == lastCall && end.givesUpOn(step, library.Doc(step.Output)):
 			f.Message, f.Returned, f.Worded = step.Output, true, isProse(library.Doc(step.Output))
@@ -85,6 +92,9 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 		}
 		message := library.Doc(f.Message)
 		f.Reason = ReasonOf(message, kind)
+		if f.Reason == NotFound && step.Definition == nil && strings.Contains(step.Tool, "_") && strings.Contains(message.Raw, step.Tool) && SaysMissing(message, step.Tool) {
+			f.Reason = UnknownTool
+		}
 		if AsksApproval(message) || (f.Reason == StepLimit && step.Unanswered) {
 			continue
 		}
@@ -99,14 +109,14 @@ func FindFailures(r *run.Run, library *text.Library) Failures {
 		}
 		failures[i] = new(f)
 	}
-	failures.findRecoveries(r)
+	failures.findRecoveries(r, end.answer)
 	return failures
 }
 
 // readsAsError reports whether a result, taken alone, says that the call did not work.
 func readsAsError(step *run.Step, result *text.Doc) bool {
 	return (IsError(result) && !isReportedStatus(step.Tool, result)) || isMiss(step.Tool, result) || deniesDeed(step, result) ||
-		(!result.JSON && endsInComplaint(result) && Program(step) != "")
+		refusesCall(step, result) || bringsOnlyTrouble(result) || (!result.JSON && endsInComplaint(result) && Program(step) != "")
 }
 
 // lastCall is the one call that the answer follows, or nil.
@@ -124,7 +134,7 @@ func lastCall(r *run.Run) *run.Step {
 	return nil
 }
 
-func (f Failures) findRecoveries(r *run.Run) {
+func (f Failures) findRecoveries(r *run.Run, answer *text.Doc) {
 	if !slices.ContainsFunc(f, func(failure *Failure) bool { return failure != nil }) {
 		return
 	}
@@ -144,6 +154,8 @@ func (f Failures) findRecoveries(r *run.Run) {
 		}
 		return nil
 	}
+	// A call whose result was lost is taken to have worked, unless the answer says otherwise.
+	trusted, lastModel := r.LostResults && len(answer.Words) > 0 && !GivesUp(answer), r.Last(run.ModelCall)
 	userReplied := false
 	for _, step := range slices.Backward(r.Steps) {
 		switch failure := f.Of(step); {
@@ -151,7 +163,7 @@ func (f Failures) findRecoveries(r *run.Run) {
 			userReplied = true
 		case failure != nil:
 			failure.Retry, failure.Bypass, failure.UserReplied = pick(retries[step.Tool], step), pick(bypasses, step), userReplied
-		case !step.Unanswered:
+		case !step.Unanswered, trusted && step.Caller != lastModel:
 			if retries[step.Tool] == nil {
 				retries[step.Tool] = &later{}
 			}

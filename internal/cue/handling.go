@@ -54,10 +54,21 @@ func (e ending) handling(f *Failure, result *text.Doc) Handling {
 		return Asked
 	case givesUp && (f.Reason == NotFound || breakages.In(result.Words) || breakages.In(e.answer.Words)):
 		return Failed
+	case shared == 0 && e.onlyRefersOn():
+		return Failed
 	case shared >= enoughWords, !givesUp && !writes && f.Message != nil && f.Reason != Invalid:
 		return Doubtful
 	}
 	return Failed
+}
+
+var referrals = text.NewLexicon("contact support, contact our, contact customer, contact the, reach out to, please call, please ring, please contact, " +
+	"put you through, transfer you, connect you, escalate, escalated, a human, our staff, our team, support team, check back, come back later")
+
+// onlyRefersOn reports whether the answer does no more than send the user elsewhere, which gives up without saying so.
+func (e ending) onlyRefersOn() bool {
+	const longest = 30
+	return len(e.answer.Words) <= longest && len(e.answer.Values) == 0 && referrals.In(firstSentence(e.answer))
 }
 
 // statesCount reports whether the answer gives the figure in a field, as it does the part of a batch that was done.

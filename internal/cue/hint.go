@@ -19,10 +19,21 @@ func (e ending) givesUpOn(step *run.Step, result *text.Doc) bool {
 		return !denials.In(e.answer.Words) && !refusals.In(e.answer.Words)
 	case barriers.In(result.Words) && unable.In(e.answer.Words), dropouts.In(result.Words) && unable.In(firstSentence(e.answer)):
 		return true // A look-up may rightly bring bad news, so it counts only if it was kept out.
+	case isMessage(result) && mishaps.In(result.Words) && Writes(step) && ReportsSuccess(e.answer.Words):
+		// A change may echo what it was given, or tell of a mishap that it got past.
+		return !mishaps.In(text.Scan(step.Arguments.String()).Words) && Shares(e.answer, result, step) == 0 && !pastTrouble.In(result.Words)
 	}
 	return Writes(step) && GivesUp(e.answer) &&
 		(hintsAtTrouble(result) || (isMessage(result) && (ReasonOf(result, "") != Unexplained || breakages.In(result.Words))))
 }
+
+var (
+	// mishaps are said of no change that worked.
+	mishaps = text.NewLexicon("connection refused, connection reset, too many connections, socket hang up, econnrefused, econnreset, etimedout, " +
+		"deadline exceeded, deadlock detected, database is locked, transaction aborted, constraint failed, violates, no space left, " +
+		"permission denied, access denied, insufficient funds, quota exceeded, does not match format")
+	pastTrouble = text.NewLexicon("ok, retried, retry, after, cleared, fixed, resolved, logged, recorded, noted, flagged, warning")
+)
 
 // isMessage reports whether a result may be all that is left of an exception. A change that worked says so.
 func isMessage(result *text.Doc) bool {

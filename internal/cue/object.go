@@ -102,6 +102,14 @@ func fillsTroubleField(object gjson.Result, depth int) bool {
 	return false
 }
 
+// bringsOnlyTrouble knows an envelope whose place for data is null, and whose place for bad news is filled.
+func bringsOnlyTrouble(result *text.Doc) bool {
+	const longest = 50
+	return len(result.Words) <= longest && nullData.In(result.Words) && fillsTroubleField(objectOf(result), 0) && len(payloadOf(result)) == 0
+}
+
+var nullData = text.NewLexicon("data null, data none, payload null, payload none, result null, result none, body null, body none, value null, value none")
+
 // payloadOf lists the fields that bring something besides word of an error. A call that broke has nothing of the kind to give.
 func payloadOf(result *text.Doc) (fields []gjson.Result) {
 	for key, value := range objectOf(result).ForEach {

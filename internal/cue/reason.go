@@ -33,7 +33,7 @@ var reasons = [...]*text.Lexicon{
 		"too many tokens, input token count, too many input tokens"),
 	OutputLimit: text.NewLexicon("max tokens, maximum token limit, token limit, output tokens, length limit"),
 	UnknownTool: text.NewLexicon("no such tool, unknown tool, unavailable tool, tool not found, not a valid tool, unknown function, " +
-		"no such function, no tool named, tool does not exist, available tools, allowed tools, function not found, is not a tool"),
+		"no such function, no tool named, tool does not exist, available tools, allowed tools, function not found, is not a tool, no tool with, no tool called"),
 	Timeout: text.NewLexicon("timeout, timed out, time out, deadline exceeded, etimedout, did not respond, no response, 504, 408"),
 	Transient: text.NewLexicon("429, 500, 502, 503, 529, rate limit, rate limited, too many requests, service unavailable, status code unavailable, offline, temporarily, overloaded, " +
 		"try again later, bad gateway, internal server error, connection refused, connection reset, connection error, connection lost, econnrefused, econnreset, " +
@@ -42,7 +42,8 @@ var reasons = [...]*text.Lexicon{
 	NotFound: text.NewLexicon(absences, "404, no such, unknown, could not find, couldn't find, cannot find, no record, no match"),
 	// The tool's own code tripped over a value, which may or may not be an argument.
 	WrongType: text.NewLexicon("type error, attribute error, unsupported operand, invalid literal, nan, is not a function, class cast, number format, " +
-		"cannot read properties, cannot read property, is not iterable, null pointer"),
+		"cannot read properties, cannot read property, is not iterable, null pointer, multiply sequence, can only concatenate, " +
+		"not supported between instances, cannot be interpreted as"),
 	Invalid: text.NewLexicon("400, 422, invalid, not a valid, not valid, malformed, validation, must, should be, expected, expects, required, missing, " +
 		"format, isoformat, parse, parsing, unparseable, convert, unrecognized, unrecognised, unsupported, not supported, not allowed, out of range, " +
 		"unexpected, bad, illegal, incorrect, wrong, value error, syntax error, is not a, is not an, does not match, yyyy, iso"),

@@ -53,10 +53,32 @@ func isTurnedDown(step *run.Step, result *text.Doc) bool {
 		!refusals.In(text.NameWords(step.Tool)) && !refusals.In(text.Scan(step.Arguments.String()).Words)
 }
 
+var demands = text.NewLexicon("must, is required, is missing, is invalid, is not valid, is not a valid")
+
+// refusesCall knows a change's few words that are labelled as a refusal, or that open with an argument's name and a rule for it.
+func refusesCall(step *run.Step, result *text.Doc) bool {
+	const longest = 20
+	if result.JSON || len(result.Words) < 2 || len(result.Words) > longest {
+		return false
+	}
+	if refusals.At(result.Words) > 0 && strings.HasPrefix(result.Raw[result.Words[0].End():], ":") {
+		return Writes(step) && !refusals.In(text.NameWords(step.Tool)) && !refusals.In(text.Scan(step.Arguments.String()).Words)
+	}
+	rule, found := demands.Find(result.Words)
+	return found && Writes(step) && strings.Contains(step.Arguments.String(), `"`+strings.Trim(result.Raw[:rule.Start], " '\"")+`":`)
+}
+
 // touchedNothing reports whether a change says that it met no record.
 func touchedNothing(result *text.Doc) bool {
 	const longest = 8
 	return len(result.Words) <= longest && noRecords.In(result.Words)
+}
+
+// isMissingKey reports whether a result is one of the call's arguments in single quotes, which is how Python prints a KeyError.
+func isMissingKey(step *run.Step) bool {
+	result := step.Output.String()
+	key := strings.Trim(result, "'")
+	return key != "" && len(result) == len(key)+2 && result[0] == '\'' && strings.Contains(step.Arguments.String(), `"`+key+`"`)
 }
 
 var (

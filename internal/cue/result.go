@@ -18,7 +18,7 @@ var (
 	// What people cannot do is a rule, not an error.
 	people     = text.NewLexicon("we, you, they, customers, guests, users, members")
 	exitCodes  = text.NewLexicon("exitcode, exit code, exit status, return code, returncode, exited with, exited with code, exited with status")
-	httpStatus = text.NewLexicon("http, http error, status, status code, http status")
+	httpStatus = text.NewLexicon("http, http error, status, status code, statuscode, http status")
 )
 
 // IsError reports whether a tool's result is an error report, though nothing marks it as one.

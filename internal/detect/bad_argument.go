@@ -30,13 +30,20 @@ func (c *Case) rejectedCalls(yield func(*cue.Failure) bool) {
 	last := c.Run.Last(run.ModelCall)
 	for _, step := range c.Run.Steps {
 		f := c.Failures.Of(step)
-		if f == nil && step.Unanswered && step.Caller == last && !c.Run.Ended {
+		if f == nil && step.Unanswered && ((step.Caller == last && !c.Run.Ended) || c.wasTurnedDownUnseen(step)) {
 			f = &cue.Failure{Step: step}
 		}
 		if f != nil && step.Caller != nil && c.wants(c.weigh(f)) && !yield(f) {
 			return
 		}
 	}
+}
+
+// wasTurnedDownUnseen reports whether the last call has no span where others have, and the answer gives up.
+// A framework that validates arguments opens no span for a call that it refuses.
+func (c *Case) wasTurnedDownUnseen(call *run.Step) bool {
+	return call == c.Run.Last(run.ToolCall) && call.SpanID.IsZero() && c.GivesUp && c.Over() &&
+		slices.ContainsFunc(c.Run.Steps, func(s *run.Step) bool { return s.Kind == run.ToolCall && !s.SpanID.IsZero() })
 }
 
 func (c *Case) rejectedArgument(f *cue.Failure) (Finding, bool) {
@@ -101,9 +108,13 @@ func (c *Case) rejectedArgument(f *cue.Failure) (Finding, bool) {
 	return finding, true
 }
 
-// quotes reports whether a message, that is no dump of an object, has value in quotation marks, or any value if that is empty.
+// quotes reports whether a message has value in quotation marks, or any value if that is empty, after any dump of an object.
 // An error quotes what it could not use.
 func quotes(message, value string) bool {
+	message = strings.TrimRight(message, "} \n")
+	if end := strings.LastIndexByte(message, '}'); end >= 0 && !strings.HasPrefix(message, "{") {
+		message = message[end+1:]
+	}
 	return !strings.Contains(message, "{") && slices.ContainsFunc([]string{`'`, `"`}, func(mark string) bool {
 		if value == "" {
 			return strings.Contains(message, " "+mark)

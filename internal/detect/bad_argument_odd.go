@@ -93,7 +93,9 @@ func (c *Case) suppliedDigits(value string, caller *run.Step) bool {
 
 var (
 	momentNames = text.NewLexicon("date, time, datetime, day, start, end, from, until, at")
-	countNames  = text.NewLexicon("count, quantity, qty, amount, limit, size, days, nights, hours, minutes, seats, guests, people, units")
+	countNames  = text.NewLexicon("count, quantity, qty, amount, limit, size, days, nights, hours, minutes, seats, guests, people, units, " +
+		"passengers, copies, tickets, rooms, adults, children, num")
+	hedges      = text.NewLexicon("or so, about, around, roughly, approximately, approx, ish")
 	numberWords = text.Union(cue.NumberWords, text.NewLexicon("dozen, a few, several"))
 	dayWords    = text.NewLexicon("monday, tuesday, wednesday, thursday, friday, saturday, sunday, today, tomorrow, tonight, next week, noon, am, pm")
 )
@@ -117,10 +119,17 @@ func (c *Case) oddArgument(f *cue.Failure) (odd *flow.Argument, how string) {
 		switch {
 		case a.Is(momentNames) && spoken && f.Reason != cue.NotFound:
 			return &arguments[i], "that is how people say it, not a format that programs read"
-		case (f.Reason == cue.WrongType || f.Reason == cue.Invalid) && len(value.Values) == 0 &&
-			(a.Is(countNames) || numberWords.At(value.Words) == len(value.Words)):
+		case (f.Reason == cue.WrongType || f.Reason == cue.Invalid) && isWordsForNumber(a, value):
 			return &arguments[i], "those are words where a number seems to belong"
 		}
 	}
 	return nil, ""
+}
+
+func isWordsForNumber(a flow.Argument, value *text.Doc) bool {
+	const longestGuess = 3
+	if len(value.Values) > 0 {
+		return len(value.Words) <= longestGuess && hedges.In(value.Words)
+	}
+	return a.Is(countNames) || numberWords.At(value.Words) == len(value.Words)
 }

@@ -71,6 +71,13 @@ func (c *Case) reportBlank(last *run.Step) {
 			return
 		}
 	}
+	// A framework may ask again after a blank, and get another.
+	for _, step := range slices.Backward(c.Run.Steps[:last.Number-1]) {
+		if step.Kind != run.ModelCall || !step.Blank || step.Error != nil || step.Agent != last.Agent {
+			break
+		}
+		last = step
+	}
 	c.report(Finding{
 		Step: last, Weight: weight, Fault: verdict.FaultAgent, Problem: "blank answer",
 		Summary:  Title(last) + " gave a blank answer",

@@ -13,6 +13,7 @@ import (
 // toolError finds tools that threw or returned an error, and says whether the run got past it.
 var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: func(c *Case, _ float64) {
 	c.reportStruggle()
+	c.reportLostResult()
 	for f := range c.Failures.All {
 		step, weight := f.Step, c.weigh(f)
 		if step.Kind == run.ModelCall || !c.wants(weight) || c.bubblesUp(f) {
@@ -44,6 +45,21 @@ var toolError = &Detector{Name: ToolError, needs: []need{needResults}, check: fu
 		})
 	}
 }}
+
+// reportLostResult keeps a run from being called fine when its answer gives up on a result that the trace does not show.
+func (c *Case) reportLostResult() {
+	if !c.GivesUp {
+		return
+	}
+	last := c.Run.Last(run.ToolCall)
+	if last != nil && last.Output == nil && last.Error == nil && !last.IsAnswer && (c.Run.LostResults || last.Unanswered) {
+		c.report(Finding{
+			Step: last, Symptom: c.Run.AnswerStep, Weight: Hint, Undecided: true, Unsure: true, Fault: verdict.FaultNone, Problem: last.Tool + " unseen",
+			Summary:  fmt.Sprintf("the answer gives up after %s, whose result was not recorded", c.tool(last)),
+			Evidence: []string{"the answer gives up: " + c.quote(c.Run.Answer.Value)},
+		})
+	}
+}
 
 // bubblesUp reports whether a call's error is only that of a tool which a sub-agent called inside it.
 func (c *Case) bubblesUp(f *cue.Failure) bool {

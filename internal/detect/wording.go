@@ -67,6 +67,9 @@ func (c *Case) complaint(f *cue.Failure) []text.Word {
 		end = max(end, at)
 	}
 	closing := strings.IndexByte(opening[end:], '}')
+	if open := strings.LastIndexByte(opening[:end], '{'); open >= 0 && closing >= 0 { // The call may be echoed twice.
+		end += strings.LastIndex(opening[open:], opening[open:end+closing+1])
+	}
 	after := slices.IndexFunc(doc.Words, func(w text.Word) bool { return int(w.Start) > end+closing })
 	if len(arguments) < 2 || closing < 0 || after < 0 {
 		return doc.Words

@@ -28,6 +28,9 @@ var wrongTool = &Detector{Name: "wrong_tool", needs: []need{needMessages, needDe
 			continue
 		}
 		weight := c.weigh(f)
+		if weight == Soft && f.Handling == cue.Doubtful && f.Bypass == nil && !c.answerUsesResults() {
+			weight = Hard // That a tool does not exist is never what the user came to find out.
+		}
 		if !c.wants(weight) {
 			continue
 		}

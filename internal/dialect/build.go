@@ -42,7 +42,23 @@ func (t *Trace) Run() *run.Run {
 	if r.Ended && root != nil && (root.role.encloses() || (r.Answer == nil && !r.Paused && endsWithRequest(r))) {
 		r.Error = cmp.Or(r.Error, root.failure)
 	}
+	if r.Ended && r.Error == nil && r.Answer == nil && !r.Paused && (own == nil || !own.role.encloses() || endsWithRequest(r)) {
+		r.Error = t.handlerFailure()
+	}
 	return r
+}
+
+// handlerFailure is the error of the application's span around all steps, which the server's span above it need not repeat.
+func (t *Trace) handlerFailure() *run.Error {
+	i := slices.IndexFunc(t.records, func(rec *record) bool { return rec.role > roleDetail })
+	if i < 0 {
+		return nil
+	}
+	handler := slices.IndexFunc(t.records, func(rec *record) bool { return rec.id == t.records[i].parent && rec.role == roleNone })
+	if handler < 0 || slices.ContainsFunc(t.records, func(rec *record) bool { return rec.step != nil && !t.records[handler].covers(rec) }) {
+		return nil
+	}
+	return t.records[handler].failure
 }
 
 func inOrder(a, b *record) int {
@@ -124,6 +140,7 @@ func (t *Trace) describe(r *run.Run, own *record) {
 			end = max(end, rec.end)
 		}
 	}
+	r.Conversation = cmp.Or(r.Conversation, t.session.id)
 	r.SpanID, r.Start, r.End = anchor.id, start.AsTime(), end.AsTime()
 	resource := anchor.origin.Resource.Attributes()
 	r.Service, r.ServiceVersion = get(resource, "service.name"), get(resource, "service.version")

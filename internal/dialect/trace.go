@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,6 +58,8 @@ type Trace struct {
 	settings []*setting
 	recorded *verdict.Verdict
 	skipped  []string
+	// session is the first conversation named by one of the application's inner spans.
+	session mention
 	// stamp is an error that was copied to spans which did not fail.
 	stamp *run.Text
 
@@ -155,7 +158,18 @@ func (t *Trace) AddSpan(s Span) bool {
 	} else if rec.role == roleNone && (span.Kind() <= ptrace.SpanKindInternal || rec.guessed) && !t.isFull() {
 		t.plain, t.size = append(t.plain, plainSpan{rec.id, rec.start, rec.end, t.store.Name(span.Name())}), t.size+plainBytes
 	}
+	if rec.role == roleNone && !rec.isRoot && span.Kind() != ptrace.SpanKindClient {
+		t.noteSession(span)
+	}
 	return true
+}
+
+// noteSession finds the conversation on a handler's span, which has a server's or a gateway's above it.
+func (t *Trace) noteSession(span ptrace.Span) {
+	id := cmp.Or(get(span.Attributes(), "gen_ai.conversation.id"), get(span.Attributes(), "session.id"))
+	if named := (mention{span.StartTimestamp(), id}); id != "" && !payload.IsKeptResponse(id) && (t.session.id == "" || named.before(t.session)) {
+		t.session, t.hasConversation = mention{named.at, t.store.Name(id)}, true
+	}
 }
 
 func (t *Trace) isNew(identity uint64) bool {

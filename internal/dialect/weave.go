@@ -75,6 +75,9 @@ func weave(r *run.Run, recorded []*run.Step, t *Trace, own *record) {
 		// Where spans record results, one with none, that no model went on from, was held back for approval.
 		held := recordsResults && step.Output == nil && !step.Bare && step.Caller != nil && step.Caller == w.lastModel()
 		step.Unanswered = step.Kind == run.ToolCall && (held || !w.spanned[step]) && w.reader[step] == nil && step.Error == nil
+		// Where calls have spans, one with none never ran, and had no result to lose.
+		r.LostResults = r.LostResults || (step.Kind == run.ToolCall && step.Output == nil && step.Error == nil && (len(w.spanned) == 0 || w.spanned[step]) &&
+			step.Caller != nil && step.Caller != w.lastModel() && w.lastModel().Input != nil)
 		w.counts[step.Kind]++
 		step.Number, step.Ordinal = i+1, w.counts[step.Kind]
 	}

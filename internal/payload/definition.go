@@ -22,7 +22,7 @@ func (s *Store) Tools(raws ...string) *run.Toolset {
 		set := &run.Toolset{}
 		for _, raw := range raws {
 			own.addTools(set, parse(raw), 0)
-			set.Incomplete = set.Incomplete || !strings.ContainsAny(raw[max(0, len(raw)-2):], "]}")
+			set.Incomplete = set.Incomplete || isCutShort(raw)
 		}
 		return set
 	}
@@ -31,6 +31,12 @@ func (s *Store) Tools(raws ...string) *run.Toolset {
 		set = nil
 	}
 	return put(&s.toolsets, hash, set)
+}
+
+// isCutShort also knows JSON that a length limit happened to cut just after an inner bracket.
+func isCutShort(raw string) bool {
+	isJSON := strings.HasPrefix(raw, `[{"`) || strings.HasPrefix(raw, `["`) || strings.HasPrefix(raw, `{"`)
+	return !strings.ContainsAny(raw[max(0, len(raw)-2):], "]}") || (isJSON && !gjson.Valid(raw))
 }
 
 func (s *Store) addTools(set *run.Toolset, value gjson.Result, depth int) {

@@ -12,9 +12,9 @@ const MaxEarlierTurns = 20
 // LacksHistory reports whether the models were shown turns or results that were not seen.
 func (r *Run) LacksHistory() bool {
 	if len(r.Earlier) > 0 {
-		return r.ProviderTools || (r.Conversation == "" && r.Earlier[0].Continues)
+		return r.ProviderTools || r.LostResults || (r.Conversation == "" && r.Earlier[0].Continues)
 	}
-	return r.ProviderTools || r.Continues
+	return r.ProviderTools || r.LostResults || r.Continues
 }
 
 // Thread is the name under which later turns look for the run. It is empty if none can.

@@ -46,6 +46,8 @@ type Run struct {
 	Previous, Response string
 	// ProviderTools is set when the provider or its SDK ran tools whose results the trace does not show.
 	ProviderTools bool
+	// LostResults is set when a model went on from a call whose result was not recorded, or was cut off its input.
+	LostResults bool
 	// Task is the key under which runs can be compared, and Suite the set of tasks that it belongs to.
 	Task, Suite string
 	Start, End  time.Time
