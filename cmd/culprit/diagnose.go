@@ -110,17 +110,11 @@ func (d *diagnosis) writeHTML(out io.Writer) error {
 
 // writeOTLP writes every span that was read, with the verdicts on them, as one OTLP/JSON request a line.
 func (d *diagnosis) writeOTLP(out io.Writer) error {
-	if added := offline.Enrich(d.batches, d.results); added.SpanCount() > 0 {
-		d.batches = append(d.batches, added)
-	}
-	for _, batch := range d.batches {
+	return d.shelf.Enrich(d.results, func(batch ptrace.Traces) error {
 		line, err := new(ptrace.JSONMarshaler).MarshalTraces(batch)
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = out.Write(append(line, '\n'))
 		}
-		if _, err := out.Write(append(line, '\n')); err != nil {
-			return err
-		}
-	}
-	return nil
+		return err
+	})
 }

@@ -75,6 +75,16 @@ func TestEnrichedTracesCarryTheSameVerdictsOnce(t *testing.T) {
 	assert.ElementsMatch(t, want, culprit(t, enriched, "diagnose", "--format", "json", "-").verdicts(t))
 }
 
+func TestEnrichedTracesKeepValuesTooDeepForProtobuf(t *testing.T) {
+	var deep any = "innermost"
+	for range 90 {
+		deep = []any{deep}
+	}
+	got := culprit(t, asOTLP(t, story.New("Hi").Say("Hello.").With("app.tree", deep)), "diagnose", "--format", "otlp", "-")
+	assert.Equal(t, result{stdout: got.stdout}, got)
+	assert.Contains(t, got.stdout, "innermost")
+}
+
 func TestTurnsAreJoinedAcrossFiles(t *testing.T) {
 	first := story.New("My account is AC-5521.").Turn(1).Say("Thank you.")
 	second := story.New("Close it.").Turn(2).Throw("close_account", `{"account_id":"AC-5521"}`, "AC-5521 not found").Say("Sorry, I cannot.")

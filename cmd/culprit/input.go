@@ -6,7 +6,6 @@ import (
 	"iter"
 
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/culprit/culprit/internal/display"
 	"github.com/culprit/culprit/internal/offline"
@@ -16,9 +15,9 @@ import (
 // input is the trace files that a command was given.
 type input struct {
 	settings
-	// keep asks for the spans themselves, in batches.
-	keep    bool
-	batches []ptrace.Traces
+	// keep asks for the spans themselves, on the shelf.
+	keep  bool
+	shelf offline.Shelf
 	// troubled is set once something could not be read or diagnosed.
 	troubled bool
 }
@@ -41,7 +40,7 @@ func (in *input) read(cmd *cobra.Command, paths []string) iter.Seq2[tracefile.Ba
 				in.complain(cmd, err)
 			}
 			if in.keep && batch.Traces.SpanCount() > 0 {
-				in.batches = append(in.batches, batch.Traces)
+				in.shelf.Add(batch.Traces)
 			}
 			if !yield(batch, nil) {
 				return
