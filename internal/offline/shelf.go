@@ -1,8 +1,6 @@
 package offline
 
 import (
-	"slices"
-
 	"github.com/klauspost/compress/s2"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -12,7 +10,6 @@ import (
 // Shelf keeps spans until their verdicts are known. Histories repeat, so packing them saves most of their room.
 type Shelf struct {
 	batches []func() (ptrace.Traces, error)
-	scratch []byte
 }
 
 // Add keeps a batch.
@@ -22,8 +19,7 @@ func (s *Shelf) Add(batch ptrace.Traces) {
 		return
 	}
 	plain, _ := new(ptrace.ProtoMarshaler).MarshalTraces(batch) // It cannot fail.
-	s.scratch = s2.Encode(s.scratch[:cap(s.scratch)], plain)
-	packed := slices.Clone(s.scratch)
+	packed := parcel.Compress(nil, plain)
 	s.batches = append(s.batches, func() (ptrace.Traces, error) {
 		plain, err := s2.Decode(nil, packed)
 		if err != nil {

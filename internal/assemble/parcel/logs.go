@@ -21,7 +21,7 @@ func PackLogs(records []plog.LogRecord) []byte {
 		return nil
 	}
 	plain, _ := new(plog.ProtoMarshaler).MarshalLogs(logs) // It has no way to fail.
-	return compress(nil, plain)
+	return Compress(nil, plain)
 }
 
 // ParseLogs is the inverse of PackLogs. There is at least one record.

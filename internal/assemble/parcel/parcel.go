@@ -76,13 +76,13 @@ func Pack(envelope Envelope, spans []ptrace.Span) Parcel {
 	}
 
 	head := protowire.AppendBytes(protowire.AppendBytes(nil, envelope.Resource), envelope.Scope)
-	packed, _ := split(compress(head, plain)) // It has just been put together.
+	packed, _ := split(Compress(head, plain)) // It has just been put together.
 	packed.SpanIDs = ids
 	return packed
 }
 
-// compress returns head and then plain as a Snappy block, in a slice with no room to spare.
-func compress(head, plain []byte) []byte {
+// Compress returns head and then plain as a Snappy block, in a slice with no room to spare.
+func Compress(head, plain []byte) []byte {
 	buffer := scratch.Get().(*[]byte)
 	defer scratch.Put(buffer)
 	*buffer = s2.EncodeSnappy((*buffer)[:cap(*buffer)], plain)
